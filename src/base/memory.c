@@ -59,3 +59,11 @@ void *wg_grow(void *array, size_t count, size_t size)
     memset((char *)array + count * size, 0, size);
     return array;
 }
+
+void *wg_grow_by(void *array, size_t count, size_t more, size_t size)
+{
+    size_t capacity = 1;
+    while (capacity < count + more)
+        capacity *= 2;
+    return wg_resize(array, capacity, size);
+}

@@ -25,6 +25,9 @@ char *wg_format(const char *format, ...) WG_PRINTF(1, 2) WG_ALLOCATES;
  * so the array must have been grown only by this function, starting from NULL. */
 void *wg_grow(void *array, size_t count, size_t size) WG_ALLOCATES;
 
+/* Likewise with room for `more` elements, which are not zeroed. */
+void *wg_grow_by(void *array, size_t count, size_t more, size_t size) WG_ALLOCATES;
+
 /* Appends a zeroed element to such an array, and is a pointer to it. */
 #define WG_APPEND(array, count)                                                                    \
     ((array) = wg_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])

@@ -36,13 +36,31 @@ typedef struct {
     size_t function_count;
     size_t first_range; /* the recording's index of the log's range 1 */
 
-    wg_entry *entries; /* in launch order, once wg_convert_launches has run */
+    wg_entry *entries; /* in launch order, once they have been joined */
     size_t entry_count;
     size_t first_launch; /* the recording's index of entries[0] */
+
+    size_t *others; /* the offsets of the events that the joiner did not take */
+    size_t other_count;
 } wg_conversion;
 
 /* Joins launches with their trace records, and adds them with their classes and functions. */
-void wg_convert_launches(wg_conversion *conversion);
+typedef struct wg_joiner wg_joiner;
+wg_joiner *wg_joiner_new(wg_conversion *conversion);
+
+/* False for an event of another kind. */
+bool wg_joiner_take(wg_joiner *join, const wg_event *event);
+
+/* Also frees it. */
+void wg_joiner_finish(wg_joiner *join);
+
+/* One of the events that `others` lists. */
+static inline wg_event wg_conversion_other(const wg_conversion *conversion, size_t index)
+{
+    wg_event event = {0};
+    wg_log_next(conversion->log, &(size_t){conversion->others[index]}, &event);
+    return event;
+}
 
 /* Adds the samples of --timeline, and the constants among them. */
 void wg_convert_timeline(const wg_conversion *conversion);

@@ -158,6 +158,25 @@ static void take_measurement(run *shared, const wg_conversion *conversion, const
         };
 }
 
+/* Measurements refer to launches, so they wait until those are in their places. */
+static void take_events(run *shared, wg_conversion *conversion)
+{
+    wg_joiner *join = wg_joiner_new(conversion);
+    wg_event event;
+    for (size_t at = 0, next = 0; wg_log_next(conversion->log, &next, &event); at = next) {
+        if (wg_joiner_take(join, &event))
+            continue;
+        take_declaration(shared, conversion, &event);
+        *WG_APPEND(conversion->others, conversion->other_count) = at;
+    }
+    wg_joiner_finish(join);
+    for (size_t i = 0; i < conversion->other_count; i++) {
+        event = wg_conversion_other(conversion, i);
+        take_measurement(shared, conversion, &event);
+    }
+    wg_convert_timeline(conversion);
+}
+
 static int by_sample(const void *left, const void *right)
 {
     const wg_reading *a = left;
@@ -178,13 +197,7 @@ static void convert_log(run *shared, const opened_log *log, wg_conversion conver
     size_t notices = recording->notice_count;
     size_t readings = recording->reading_count;
 
-    wg_event event;
-    for (size_t offset = 0; wg_log_next(&log->file, &offset, &event);)
-        take_declaration(shared, &conversion, &event);
-    wg_convert_launches(&conversion);
-    for (size_t offset = 0; wg_log_next(&log->file, &offset, &event);)
-        take_measurement(shared, &conversion, &event);
-    wg_convert_timeline(&conversion);
+    take_events(shared, &conversion);
 
     if (recording->reading_count > readings) {
         qsort(recording->readings + readings, recording->reading_count - readings,
@@ -202,6 +215,7 @@ static void convert_log(run *shared, const opened_log *log, wg_conversion conver
     free(conversion.counter_names);
     free(conversion.functions);
     free(conversion.entries);
+    free(conversion.others);
 }
 
 static int by_start(const void *left, const void *right)

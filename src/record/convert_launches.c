@@ -12,7 +12,7 @@ typedef struct {
     size_t untraced; /* no entry before this one is waiting for its trace */
 } graph_launch;
 
-typedef struct {
+struct wg_joiner {
     wg_conversion *conversion;
     uint64_t serial;
     bool in_order;
@@ -23,10 +23,10 @@ typedef struct {
     graph_launch *graphs; /* by correlation */
     size_t graph_count;
     graph_launch *open_graph; /* whose launch events are being read */
-} joiner;
+};
 
 /* A function is declared once for its handle and once for its name in the trace. */
-static uint32_t function_index(joiner *join, const wg_logged_function *logged)
+static uint32_t function_index(wg_joiner *join, const wg_logged_function *logged)
 {
     wg_recording *recording = join->conversion->recording;
     const wg_function_event *event = &logged->event;
@@ -42,7 +42,7 @@ static uint32_t function_index(joiner *join, const wg_logged_function *logged)
 }
 
 /* `identity` tells apart the classes of one function and kind. */
-static wg_entry *add_entry(joiner *join, uint32_t function, uint32_t device, wg_class_kind kind,
+static wg_entry *add_entry(wg_joiner *join, uint32_t function, uint32_t device, wg_class_kind kind,
                            uint64_t identity)
 {
     wg_conversion *conversion = join->conversion;
@@ -62,7 +62,7 @@ static wg_entry *add_entry(joiner *join, uint32_t function, uint32_t device, wg_
     return entry;
 }
 
-static void take_launch(joiner *join, const wg_launch_event *event)
+static void take_launch(wg_joiner *join, const wg_launch_event *event)
 {
     wg_conversion *conversion = join->conversion;
     uint64_t serial = join->serial++;
@@ -91,7 +91,7 @@ static void take_launch(joiner *join, const wg_launch_event *event)
 }
 
 /* Threads get their correlations before they pass the gate, so they come nearly in order. */
-static void take_graph(joiner *join, const wg_graph_event *event)
+static void take_graph(wg_joiner *join, const wg_graph_event *event)
 {
     graph_launch *place = WG_APPEND(join->graphs, join->graph_count);
     for (; place > join->graphs && place[-1].event.correlation > event->correlation; place--)
@@ -101,7 +101,7 @@ static void take_graph(joiner *join, const wg_graph_event *event)
 }
 
 /* Nodes that the collector launched singly have correlations of their own, after their graph's. */
-static graph_launch *graph_of(const joiner *join, uint32_t correlation)
+static graph_launch *graph_of(const wg_joiner *join, uint32_t correlation)
 {
     size_t low = 0;
     for (size_t high = join->graph_count; low < high;) {
@@ -134,7 +134,7 @@ static wg_entry *find_node(const wg_conversion *conversion, graph_launch *graph,
 }
 
 /* A kernel that no launch event announced: one of a whole graph, or one launched by the device. */
-static wg_entry *add_unannounced(joiner *join, const graph_launch *graph,
+static wg_entry *add_unannounced(wg_joiner *join, const graph_launch *graph,
                                  const wg_trace_event *event)
 {
     wg_conversion *conversion = join->conversion;
@@ -163,7 +163,7 @@ static wg_entry *add_unannounced(joiner *join, const graph_launch *graph,
     return entry;
 }
 
-static void take_trace(joiner *join, const wg_trace_event *event)
+static void take_trace(wg_joiner *join, const wg_trace_event *event)
 {
     wg_conversion *conversion = join->conversion;
     if (event->function >= conversion->function_count)
@@ -172,7 +172,7 @@ static void take_trace(joiner *join, const wg_trace_event *event)
     wg_entry *entry = NULL;
     if (wg_id_map_get(join->untraced, event->correlation, &index)) {
         entry = &conversion->entries[index];
-        wg_id_map_remove(&join->untraced, event->correlation);
+        wg_id_map_remove(join->untraced, event->correlation);
     } else {
         graph_launch *graph = graph_of(join, event->correlation);
         bool whole = graph && graph->event.whole;
@@ -190,12 +190,12 @@ static void take_trace(joiner *join, const wg_trace_event *event)
     entry->launch.stream = event->stream;
 }
 
-static void drop_launches_that_never_ran(joiner *join)
+static void drop_launches_that_never_ran(wg_joiner *join)
 {
     wg_conversion *conversion = join->conversion;
-    size_t kept = 0;
+    size_t kept = join->failed ? 0 : conversion->entry_count;
     uint32_t unused;
-    for (size_t i = 0; i < conversion->entry_count; i++)
+    for (size_t i = kept; i < conversion->entry_count; i++)
         if (!wg_id_map_get(join->failed, conversion->entries[i].serial, &unused))
             conversion->entries[kept++] = conversion->entries[i];
     /* Nothing shows that the last launches of a process that died ever started. */
@@ -205,28 +205,39 @@ static void drop_launches_that_never_ran(joiner *join)
     conversion->entry_count = kept;
 }
 
-void wg_convert_launches(wg_conversion *conversion)
+wg_joiner *wg_joiner_new(wg_conversion *conversion)
 {
-    joiner join = {.conversion = conversion, .in_order = true};
-    wg_event event;
-    for (size_t offset = 0; wg_log_next(conversion->log, &offset, &event);) {
-        if (event.type == WG_EVENT_LAUNCH)
-            take_launch(&join, &event.launch);
-        else if (event.type == WG_EVENT_TRACE)
-            take_trace(&join, &event.trace);
-        else if (event.type == WG_EVENT_GRAPH)
-            take_graph(&join, &event.graph);
-        else if (event.type == WG_EVENT_FAILED)
-            wg_id_map_put(&join.failed, event.failed.serial, 0);
-    }
-    if (!join.in_order)
-        wg_entries_arrange(conversion);
-    drop_launches_that_never_ran(&join);
-    wg_entries_store(conversion);
+    wg_joiner *join = wg_alloc(1, sizeof *join);
+    *join = (wg_joiner){.conversion = conversion, .in_order = true};
+    return join;
+}
 
-    wg_id_map_clear(&join.untraced);
-    wg_id_map_clear(&join.failed);
-    wg_id_map_clear(&join.classes);
-    wg_id_map_clear(&join.functions);
-    free(join.graphs);
+bool wg_joiner_take(wg_joiner *join, const wg_event *event)
+{
+    if (event->type == WG_EVENT_LAUNCH)
+        take_launch(join, &event->launch);
+    else if (event->type == WG_EVENT_TRACE)
+        take_trace(join, &event->trace);
+    else if (event->type == WG_EVENT_GRAPH)
+        take_graph(join, &event->graph);
+    else if (event->type == WG_EVENT_FAILED)
+        wg_id_map_put(&join->failed, event->failed.serial, 0);
+    else
+        return false;
+    return true;
+}
+
+void wg_joiner_finish(wg_joiner *join)
+{
+    if (!join->in_order)
+        wg_entries_arrange(join->conversion);
+    drop_launches_that_never_ran(join);
+    wg_entries_store(join->conversion);
+
+    wg_id_map_clear(&join->untraced);
+    wg_id_map_clear(&join->failed);
+    wg_id_map_clear(&join->classes);
+    wg_id_map_clear(&join->functions);
+    free(join->graphs);
+    free(join);
 }

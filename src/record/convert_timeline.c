@@ -77,8 +77,8 @@ static void convert_device(const wg_conversion *conversion, uint32_t ordinal, ui
 {
     size_t *open = wg_alloc(conversion->counter_count, sizeof *open);
     int64_t reach = 0;
-    wg_event event;
-    for (size_t offset = 0; wg_log_next(conversion->log, &offset, &event);) {
+    for (size_t i = 0; i < conversion->other_count; i++) {
+        wg_event event = wg_conversion_other(conversion, i);
         if (event.type != WG_EVENT_INTERVAL || event.interval.device != ordinal ||
             !is_sound(conversion, &event, reach))
             continue;
@@ -91,9 +91,9 @@ static void convert_device(const wg_conversion *conversion, uint32_t ordinal, ui
 void wg_convert_timeline(const wg_conversion *conversion)
 {
     wg_id_map *done = NULL;
-    wg_event event;
     uint32_t device;
-    for (size_t offset = 0; wg_log_next(conversion->log, &offset, &event);) {
+    for (size_t i = 0; i < conversion->other_count; i++) {
+        wg_event event = wg_conversion_other(conversion, i);
         if (event.type != WG_EVENT_INTERVAL ||
             wg_id_map_get(done, event.interval.device, &device) ||
             !wg_id_map_get(conversion->devices, event.interval.device, &device))

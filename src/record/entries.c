@@ -60,9 +60,11 @@ void wg_entries_store(wg_conversion *conversion)
 {
     wg_recording *recording = conversion->recording;
     conversion->first_launch = recording->launch_count;
+    recording->launches = wg_grow_by(recording->launches, recording->launch_count,
+                                     conversion->entry_count, sizeof(wg_launch));
     for (size_t i = 0; i < conversion->entry_count; i++) {
         const wg_entry *entry = &conversion->entries[i];
-        *WG_APPEND(recording->launches, recording->launch_count) = entry->launch;
+        recording->launches[recording->launch_count++] = entry->launch;
         size_t range = conversion->first_range + entry->range - 1;
         if (entry->range == 0 || range >= recording->range_count)
             continue;
