@@ -20,8 +20,9 @@ static bool is_near(int64_t time, int64_t origin)
 static bool is_sound(const wg_conversion *conversion, const wg_event *event, int64_t reach)
 {
     const wg_interval_event *sample = &event->interval;
-    return sample->start >= reach && sample->end > sample->start &&
-           is_near(sample->start, conversion->origin) && is_near(sample->end, conversion->origin) &&
+    return is_near(sample->start, conversion->origin) && is_near(sample->end, conversion->origin) &&
+           sample->end > sample->start &&
+           sample->start + (sample->end - sample->start) / 2 >= reach &&
            (size_t)sample->first_counter + sample->values <= conversion->counter_count;
 }
 
@@ -82,6 +83,9 @@ static void convert_device(const wg_conversion *conversion, uint32_t ordinal, ui
         if (event.type != WG_EVENT_INTERVAL || event.interval.device != ordinal ||
             !is_sound(conversion, &event, reach))
             continue;
+        /* CUPTI converts the GPU's clock anew in each decode, so samples can overlap slightly. */
+        if (event.interval.start < reach)
+            event.interval.start = reach;
         add_sample(conversion, &event, device, open, reach == 0);
         reach = event.interval.end;
     }

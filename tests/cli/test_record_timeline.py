@@ -23,6 +23,12 @@ class RecordTimeline(FakeGpuTest):
             self.assert_near(line["metrics"]["bytes_dram"]["value"], 6e9)
             self.assert_near(line["metrics"]["bytes_dram"]["peak_per_second"], 1e10)
 
+    def test_a_sample_that_overlaps_the_one_before_is_kept(self):
+        self.record(f"{STEPS} sync sleep 0.3 {STEPS}", "--timeline", FAKE_OVERLAP=70)
+        (line,) = self.timelines()
+        self.assertEqual(line["gaps"], [])
+        self.assert_near(line["metrics"]["bytes_dram"]["value"], 6e9)
+
     def test_the_summary_has_the_rates_and_no_columns_of_gaps(self):
         text = self.run_script(STEPS, "--timeline").stderr
         self.assertRegex(text, r"\nbytes_dram +3.00 GB +10.0G")

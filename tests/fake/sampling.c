@@ -1,6 +1,7 @@
 /* PM sampling, as it behaves on an H200:
  *   only one pass is accepted, and Turing and GA100 have no trigger on time;
  *   a sample counts all that the device does, and the first spans the set-up;
+ *   the first sample of a decode may start a little before the one before it ended;
  *   after $FAKE_SAMPLES samples of a session its buffer overflows, and nothing more comes. */
 #include "internal.h"
 
@@ -153,5 +154,7 @@ cuptiPmSamplingCounterDataGetSampleInfo(CUpti_PmSampling_CounterData_GetSampleIn
         object->decoded - ((const fake_image *)p->pCounterDataImage)->count + p->sampleIndex;
     p->endTimestamp = object->start + (index + 1) * object->interval;
     p->startTimestamp = p->endTimestamp - (index ? object->interval : UINT64_C(500) * MILLISECOND);
+    if (p->sampleIndex == 0)
+        p->startTimestamp -= (uint64_t)fake_setting("FAKE_OVERLAP", 0);
     return CUPTI_SUCCESS;
 }
