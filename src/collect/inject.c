@@ -8,6 +8,7 @@
 #include "collect/launch.h"
 #include "collect/log.h"
 #include "collect/open_ranges.h"
+#include "collect/rival.h"
 #include "collect/timeline.h"
 #include "collect/trace.h"
 
@@ -123,6 +124,7 @@ int InitializeInjection(void)
         pthread_atfork(NULL, NULL, wg_gate_shut);
         atexit(finish);
         start_thread();
+        wg_rival_watch();
         if (wg_config.interval)
             wg_open_ranges_log_spans();
     } else {

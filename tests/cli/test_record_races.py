@@ -6,7 +6,7 @@ from fake_gpu import FAKE, FakeGpuTest
 from harness import ROOT
 
 SCRIPT = """
-    device 0 stream 9 capture { @node @node } device 1 device 0
+    device 0 stream 9 capture { @node @node } device 1 device 0 subscribe
     thread { context 0 stream 1 repeat 6 { repeat 400 { push r @a @b,widen=0.01 pop } sleep 0.1 } }
     thread { context 0 repeat 6 { repeat 400 { @c,form=3 @c,refused=1 copy 100 } sleep 0.1 } }
     thread { context 0 stream 2 repeat 6 { repeat 50 { push g graph @nccl pop } sleep 0.1 } }
@@ -26,5 +26,6 @@ class Races(FakeGpuTest):
                 env=self.machine(FAKE_DEVICES=2,
                                  TSAN_OPTIONS=f"suppressions='{ROOT / 'tests/fake/tsan.supp'}'"))
             self.assertNotIn("ThreadSanitizer", result.stderr)
-            self.assertRegex(result.stdout, r"^memory 12900 executions \d+ errors 2400\n")
+            self.assertRegex(result.stdout, r"^subscribe 39\nmemory 12900 executions \d+ errors 2400\n")
+            self.assertIn("the program's own profiler", result.stderr)
             self.assertEqual(sum(row["launches"] for row in self.rows("warpgauge.wg")), 12900)

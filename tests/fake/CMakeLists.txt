@@ -24,7 +24,8 @@ endforeach()
 
 add_executable(fake_program program.c program_graphs.c writes.c)
 target_link_libraries(fake_program PRIVATE fake_cuda pthread ${CMAKE_DL_LIBS})
-target_link_options(fake_program PRIVATE LINKER:--export-dynamic)
+# Its table of calls is sealed at start-up, as in hardened builds. That of tsan_program is not.
+target_link_options(fake_program PRIVATE LINKER:--export-dynamic LINKER:-z,relro,-z,now)
 
 add_executable(graph_order_test graph_order_test.c ${PROJECT_SOURCE_DIR}/src/collect/graph_order.c)
 target_link_libraries(graph_order_test PRIVATE test_support)

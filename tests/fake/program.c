@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <cupti.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <signal.h>
@@ -252,6 +253,8 @@ static void run_gpu_word(cursor *at, const char *word)
         check(cuMemsetD8Async(0, (unsigned char)number(at), 1000, at->stream));
     } else if (IS("host")) {
         fake_host_function(at->stream, number(at));
+    } else if (IS("subscribe")) {
+        printf("subscribe %d\n", cuptiSubscribe(&(CUpti_SubscriberHandle){0}, NULL, NULL));
     } else if (IS("call")) {
         fake_call(*at->word++);
     } else if (!run_graph_word(at, word)) {
