@@ -36,13 +36,7 @@ typedef struct {
 /* Why a launch of each class would lack counters, if it does. */
 static wg_gap *gaps_by_class(const wg_recording *recording)
 {
-    bool *silenced = wg_alloc(recording->process_count, sizeof *silenced);
-    for (size_t i = 0; i < recording->notice_count; i++)
-        silenced[recording->notices[i].process] = true;
-    for (size_t i = 0; i < recording->reading_count; i++) {
-        const wg_launch *launch = &recording->launches[recording->readings[i].launch];
-        silenced[recording->classes[launch->class_index].process] = false;
-    }
+    bool *silenced = wg_recording_silenced(recording);
     bool *sampled = wg_recording_sampled(recording);
     wg_gap *gaps = wg_alloc(recording->class_count, sizeof *gaps);
     for (size_t i = 0; i < recording->class_count; i++) {

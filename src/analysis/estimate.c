@@ -21,6 +21,7 @@ struct wg_estimator {
     wg_samples samples;
     char **in_graph; /* for each class of a whole graph's nodes, where its counters are */
     bool *sampled;   /* for each process, whether it has a timeline */
+    bool *silenced;  /* and whether it has notices in place of readings */
     wg_counter_sum *sums;
     wg_value *totals;
     double *means;
@@ -58,6 +59,7 @@ wg_estimator *wg_estimator_new(const wg_recording *recording)
     estimator->samples = wg_samples_of(recording, &estimator->durations);
     estimator->in_graph = point_to_graphs(recording);
     estimator->sampled = wg_recording_sampled(recording);
+    estimator->silenced = wg_recording_silenced(recording);
     estimator->sums = wg_alloc(recording->counter_count, sizeof *estimator->sums);
     estimator->totals = wg_alloc(recording->counter_count, sizeof *estimator->totals);
     estimator->means = wg_alloc(recording->counter_count, sizeof *estimator->means);
@@ -79,6 +81,7 @@ void wg_estimator_free(wg_estimator *estimator)
         free(estimator->in_graph[i]);
     free(estimator->in_graph);
     free(estimator->sampled);
+    free(estimator->silenced);
     free(estimator->sums);
     free(estimator->totals);
     free(estimator->means);
@@ -179,11 +182,14 @@ static const char *why_lacking(const wg_estimator *estimator, uint32_t class_ind
     case WG_CLASS_OTHER:
         return "it was not chosen for measuring; record with -k and its name";
     default:
-        return recording->reading_count == 0 && recording->notice_count > 0
-                   ? "no counters were read; see the recording's notices"
-                   : "it did not repeat often enough for every pass; record a longer run, or with "
-                     "--replay kernel";
+        break;
     }
+    if (estimator->silenced[class->process])
+        return "no counters were read in its process; see the recording's notices";
+    return recording->processes[class->process].complete
+               ? "it did not repeat often enough for every pass; record a longer run, or with "
+                 "--replay kernel"
+               : "its process ended before its counters were read; let it exit normally";
 }
 
 static wg_value value_of(const wg_estimator *estimator, size_t counter, size_t launches,

@@ -60,3 +60,15 @@ bool *wg_recording_sampled(const wg_recording *recording)
         sampled[recording->intervals[i].process] = true;
     return sampled;
 }
+
+bool *wg_recording_silenced(const wg_recording *recording)
+{
+    bool *silenced = wg_alloc(recording->process_count, sizeof *silenced);
+    for (size_t i = 0; i < recording->notice_count; i++)
+        silenced[recording->notices[i].process] = true;
+    for (size_t i = 0; i < recording->reading_count; i++) {
+        const wg_launch *launch = &recording->launches[recording->readings[i].launch];
+        silenced[recording->classes[launch->class_index].process] = false;
+    }
+    return silenced;
+}

@@ -235,6 +235,9 @@ bool wg_recording_check(const wg_recording *recording, wg_error *err);
 /* For each process, whether it has intervals. The caller frees the array. */
 bool *wg_recording_sampled(const wg_recording *recording);
 
+/* Likewise, whether it has no readings, and a notice that may say why. */
+bool *wg_recording_silenced(const wg_recording *recording);
+
 /* The process's rank, or -1. */
 int64_t wg_recording_rank(const wg_recording *recording, uint32_t process);
 
