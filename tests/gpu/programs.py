@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that real programs give their usual output, and kernels with counters.
 
-    tests/gpu/programs.py record FOLDER [CASE...]   on a GPU, with the frameworks and mpirun
+    tests/gpu/programs.py record FOLDER [CASE...]   on a GPU, with the frameworks and launchers
     tests/gpu/programs.py check FOLDER [CASE...]    anywhere
 
 The case `cupti12` needs $CUPTI_12 to name a libcupti.so.12.
@@ -18,7 +18,11 @@ from checks import ROOT, WARPGAUGE, kernels, main, near, program, record, report
 
 CELLS, LAUNCHES = 1 << 20, 20
 SUM = f"sum {CELLS * LAUNCHES}"
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
+# How each starts two ranks, and the job that they run.
+LAUNCHERS = {"mpi": (["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"], "mpi"),
+             "srun": (["srun", "--overcommit", "-n", "2"], "cupy"),
+             "torchrun": (["torchrun", "--standalone", "--no-python", "--nproc-per-node", "2"],
+                          "nccl")}
 
 
 def job(way):
@@ -45,34 +49,43 @@ def check_framework(way, folder):
 
 
 def check_profiler(folder):
-    yield "output beside torch.profiler", SUM in (folder / "profiler.out").read_text()
+    output = (folder / "profiler.out").read_text()
+    yield "output beside torch.profiler", SUM in output
+    yield "it still sees the operators", f"operators {LAUNCHES}\n" in output
     result = report(folder / "profiler.wg", ["flops_fp32"])
-    timed = [row for row in result["rows"] if row["launches"] == LAUNCHES and value(row, "time")]
-    yield "launches before it are kept", any(value(row, "flops_fp32") for row in timed)
-    yield "it is worked beside, or named", (
-        "another profiler" in notices(result["summary"])
-        or [row["metrics"]["time"]["coverage"] for row in timed] == [1, 1, 1])
+    yield "launches before, under and after it have times and counters", [
+        (row["launches"], row["metrics"]["time"]["coverage"], value(row, "flops_fp32") > 0)
+        for row in result["rows"]] == [(LAUNCHES, 1, True)] * 3
+    yield "the conflict is named", "the program's own profiler" in notices(result["summary"])
 
 
-def record_mpi(folder):
-    record(folder, "mpi-outside", [*MPIRUN, *job("mpi")])
-    with open(folder / "mpi-inside.out", "w", encoding="utf-8") as output:
-        subprocess.run([*MPIRUN, WARPGAUGE, "record", "-f", "-o", folder / "mpi-inside.wg",
-                        *job("mpi")], cwd=ROOT, stdout=output, stderr=subprocess.DEVNULL,
+def record_ranks(name, folder):
+    launcher, way = LAUNCHERS[name]
+    record(folder, f"{name}-outside", [*launcher, *job(way)])
+    with open(folder / f"{name}-inside.out", "w", encoding="utf-8") as output:
+        subprocess.run([*launcher, WARPGAUGE, "record", "-f", "-o", folder / f"{name}-inside.wg",
+                        *job(way)], cwd=ROOT, stdout=output, stderr=subprocess.DEVNULL,
                        check=False)
 
 
-def check_mpi(folder):
-    for side, files in ("outside", ["mpi-outside.wg"]), ("inside", [
-            "mpi-inside.rank0.wg", "mpi-inside.rank1.wg"]):
-        yield f"output {side}", (folder / f"mpi-{side}.out").read_text().count(SUM) == 2
-        first, *others = (folder / name for name in files)
+def check_ranks(name, folder):
+    for side, files in (f"{name}-outside", [""]), (f"{name}-inside", [".rank0", ".rank1"]):
+        yield f"output of {side}", (folder / f"{side}.out").read_text().count(SUM) == 2
+        first, *others = (folder / f"{side}{rank}.wg" for rank in files)
         result = report(first, ["flops_fp32"], *others, "--by", "process")
         rows = result["rows"]
-        yield f"both ranks are timed {side}", len(rows) == 2 and all(value(r, "time") for r in rows)
-        counted = sum(value(row, "flops_fp32") is not None for row in rows)
-        yield f"{counted} have counters {side}, and any other says why", counted == 2 or (
-            counted == 1 and "held by another process" in notices(result["summary"]))
+        yield f"both ranks of {side} are timed", sorted(
+            row["rank"] for row in rows if value(row, "time")) == [0, 1]
+        reasons = [cell["reason"] for row in rows
+                   if (cell := row["metrics"]["flops_fp32"])["value"] is None]
+        yield f"{len(reasons)} of {side} lack counters, and say why", not reasons or (
+            len(reasons) == 1 and "notices" in reasons[0]
+            and "held by another process" in notices(result["summary"]))
+        if LAUNCHERS[name][1] == "nccl":
+            (row,) = report(first, ["flops_fp32"], *others, "-k", "regex:nccl")["rows"]
+            yield f"the collectives of {side} are timed, and not measured", (
+                row["launches"] == 2 * LAUNCHES and value(row, "time") > 0
+                and "waits for a peer" in row["metrics"]["flops_fp32"]["reason"])
 
 
 def record_killed(folder):
@@ -117,6 +130,6 @@ if __name__ == "__main__":
         **{way: (partial(record_framework, way), partial(check_framework, way))
            for way in ("fork", "spawn", "jax", "cupy", "numba")},
         "profiler": (partial(record_framework, "profiler"), check_profiler),
-        "mpi": (record_mpi, check_mpi),
+        **{name: (partial(record_ranks, name), partial(check_ranks, name)) for name in LAUNCHERS},
         "killed": (record_killed, check_killed),
         "cupti12": (record_cupti12, check_cupti12)})

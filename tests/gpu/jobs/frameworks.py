@@ -1,8 +1,9 @@
 """Does 20 launches of 2^20 FP32 additions in the named way, and prints a sum.
 
-usage: frameworks.py fork|spawn|profiler|jax|cupy|numba|mpi
+usage: frameworks.py fork|spawn|profiler|jax|cupy|numba|mpi|nccl
 """
 
+import os
 import sys
 
 CELLS, LAUNCHES = 1 << 20, 20
@@ -22,9 +23,10 @@ def under_torch_profiler():
     total = torch.zeros(CELLS).cuda()
     for _ in range(LAUNCHES):
         total.add_(1)
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+    with torch.profiler.profile() as profile:
         for _ in range(LAUNCHES):
             total.mul_(1)
+    print("operators", sum(event.name == "aten::mul_" for event in profile.events()))
     for _ in range(LAUNCHES):
         total.neg_()
     return total.cpu().sum()
@@ -74,9 +76,23 @@ def with_mpi():
     return total.get().sum()
 
 
+def with_nccl():
+    """NCCL lets two ranks share a GPU only if it takes them to be on different hosts."""
+    os.environ.update(NCCL_HOSTID=f"rank{os.environ['RANK']}", NCCL_SOCKET_IFNAME="lo")
+    import torch
+    torch.distributed.init_process_group("nccl", device_id=torch.device("cuda:0"))
+    total = torch.zeros(CELLS).cuda()
+    for _ in range(LAUNCHES):
+        total.add_(1)
+        torch.distributed.all_reduce(total, torch.distributed.ReduceOp.MAX)
+    result = total.cpu().sum()
+    torch.distributed.destroy_process_group()
+    return result
+
+
 WAYS = {"fork": lambda: with_workers("fork"), "spawn": lambda: with_workers("spawn"),
         "profiler": under_torch_profiler, "jax": with_jax, "cupy": with_cupy, "numba": with_numba,
-        "mpi": with_mpi}
+        "mpi": with_mpi, "nccl": with_nccl}
 
 if __name__ == "__main__":
     print("sum", int(WAYS[sys.argv[1]]()))
