@@ -38,11 +38,14 @@ bool wg_budget_has_earned(const wg_budget *budget, double elapsed)
     return earned(budget, elapsed) > ROUND_SECONDS;
 }
 
-uint32_t wg_budget_repeats(const wg_budget *budget, double elapsed)
+uint32_t wg_budget_repeats(const wg_budget *budget, double elapsed, bool settled)
 {
     double own = earned(budget, elapsed);
     double credit = own + REPEAT_ALLOWANCE;
     if (credit > ALLOWANCE_PER_ROUND)
         credit = own > ALLOWANCE_PER_ROUND ? own : ALLOWANCE_PER_ROUND;
+    double since_last = REPEAT_SHARE * (elapsed - budget->last_round);
+    if (settled && credit > since_last)
+        credit = since_last;
     return credit > ROUND_SECONDS ? (uint32_t)((credit - ROUND_SECONDS) / LAUNCH_SECONDS) : 0;
 }

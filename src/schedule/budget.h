@@ -10,6 +10,7 @@
 typedef struct {
     double spent_urgent;
     double spent_repeats;
+    double last_round; /* `elapsed` when it began */
 } wg_budget;
 
 void wg_budget_charge(wg_budget *budget, bool urgent, double seconds);
@@ -22,7 +23,8 @@ bool wg_budget_allows_extra(const wg_budget *budget, double elapsed);
 /* Whether the program's own time pays for a repeat round, without the allowance. */
 bool wg_budget_has_earned(const wg_budget *budget, double elapsed);
 
-/* The measured launches that the next repeat round may have. */
-uint32_t wg_budget_repeats(const wg_budget *budget, double elapsed);
+/* The measured launches that the next repeat round may have. For a `settled` class, the time since
+ * the last round must pay, and what is left of the allowance is kept for a class that changes. */
+uint32_t wg_budget_repeats(const wg_budget *budget, double elapsed, bool settled);
 
 #endif

@@ -18,6 +18,10 @@ static const double DURATION_FLOOR = 3e-6;
 
 enum { MIN_WAIT = 24, BASELINE_LAUNCHES = 8, RECENT_LAUNCHES = 16, SAMPLES_TO_CALM = 12 };
 
+/* A class has settled after this many launches and samples, while its time stays this near. */
+enum { SETTLED_LAUNCHES = 1000, SETTLED_SAMPLES = 3 };
+static const double SETTLED_TOLERANCE = 0.1;
+
 /* Moves in one direction that are taken for a trend, not for noise. */
 enum { TREND_MOVES = 4 };
 
@@ -95,11 +99,22 @@ static double waited(const wg_history *history, double growth)
     return (double)(history->count - history->sampled_at) / wait;
 }
 
+static bool time_has_moved(const wg_history *history, double tolerance)
+{
+    return fabs(history->duration - history->baseline) >
+           tolerance * history->baseline + DURATION_FLOOR;
+}
+
+bool wg_history_is_settled(const wg_history *history)
+{
+    return history->count > SETTLED_LAUNCHES && history->samples >= SETTLED_SAMPLES &&
+           !time_has_moved(history, SETTLED_TOLERANCE);
+}
+
 static bool shifted(const wg_history *history)
 {
     return (history->unrest && abs(history->streak) >= TREND_MOVES) ||
-           fabs(history->duration - history->baseline) >
-               DURATION_TOLERANCE * history->baseline + DURATION_FLOOR;
+           time_has_moved(history, DURATION_TOLERANCE);
 }
 
 wg_need wg_history_need(const wg_history *history, bool affordable)

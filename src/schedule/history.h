@@ -46,6 +46,9 @@ void wg_history_add_values(wg_history *history, const double *values, double *la
 /* With `affordable`, classes whose values move are due much sooner. */
 wg_need wg_history_need(const wg_history *history, bool affordable);
 
+/* It is long past its warm-up, and its time gives no sign that its work has changed. */
+bool wg_history_is_settled(const wg_history *history);
+
 /* The launches of other classes after which this one seems to have stopped coming. */
 uint64_t wg_history_patience(const wg_history *history);
 

@@ -214,7 +214,8 @@ static uint32_t survey(wg_rotation *rotation, wg_need least, bool affordable, ui
 }
 
 /* How many of the surveyed classes a round started for `need` should take; 0 for no round. */
-static uint32_t plan_round(wg_rotation *rotation, wg_need need, uint64_t position, double elapsed)
+static uint32_t plan_round(wg_rotation *rotation, wg_need need, bool settled, uint64_t position,
+                           double elapsed)
 {
     bool affordable = wg_budget_has_earned(&rotation->budget, elapsed);
     if (need >= WG_NEED_SHIFTED) {
@@ -224,7 +225,7 @@ static uint32_t plan_round(wg_rotation *rotation, wg_need need, uint64_t positio
     }
     if (need < WG_NEED_AGAIN || position < rotation->next_survey)
         return 0;
-    uint32_t most = wg_budget_repeats(&rotation->budget, elapsed) / rotation->passes;
+    uint32_t most = wg_budget_repeats(&rotation->budget, elapsed, settled) / rotation->passes;
     uint32_t due = most ? survey(rotation, WG_NEED_SOON, affordable, position) : 0;
     if (most >= due || most >= MIN_WORTHWHILE)
         return due < most ? due : most;
@@ -355,11 +356,13 @@ void wg_rotation_decide(wg_rotation *rotation, uint64_t position, double elapsed
         return;
 
     bool affordable = wg_budget_has_earned(&rotation->budget, elapsed);
-    wg_need need = wg_history_need(&rotation->histories[index], affordable);
-    uint32_t members = plan_round(rotation, need, position, elapsed);
+    const wg_history *history = &rotation->histories[index];
+    wg_need need = wg_history_need(history, affordable);
+    uint32_t members =
+        plan_round(rotation, need, wg_history_is_settled(history), position, elapsed);
     if (members && host->quiet(host->user)) {
         open_round(rotation, members, need, position, decision);
-        const wg_history *history = &rotation->histories[index];
+        rotation->budget.last_round = elapsed;
         uint64_t settling = history->gap < SETTLING_LAUNCHES ? history->gap : SETTLING_LAUNCHES;
         rotation->settled_at = history->count >= REPEATS_TO_SPARE ? position + settling : 0;
         if (!rotation->settled_at && member_of(rotation, index))

@@ -184,6 +184,32 @@ TEST(a_late_jump_in_work_is_seen_in_the_trace)
     assert_errors_below(0.03);
 }
 
+/* Besides the trace, which takes 2% of the 3% that a further step may cost. */
+TEST(further_steps_of_a_steady_program_cost_at_most_half_a_percent)
+{
+    for (uint32_t kernels = 1; kernels <= 8; kernels++) {
+        sim_result start = {0};
+        for (uint32_t steps = 2000; steps <= 20000; steps *= 10) {
+            sim_program program = {0};
+            for (uint32_t i = 0; i < steps * kernels; i++)
+                sim_add(&program, i % kernels, 100, 1e6, 4e5 / kernels);
+            judge(program, WG_REPLAY_AUTO);
+            start = start.native ? start : result.run;
+        }
+        assert_true(result.run.overhead - start.overhead <
+                    0.005 * (result.run.native - start.native));
+    }
+}
+
+TEST(a_small_late_change_is_sampled_from_what_is_left_of_the_allowance)
+{
+    sim_program program = {0};
+    for (int i = 0; i < 20000; i++)
+        sim_add(&program, 0, 100, i < 1200 ? 1e6 : 1.2e6, i < 1200 ? 1e5 : 1.2e5);
+    judge(program, WG_REPLAY_NONE);
+    assert_errors_below(0.03);
+}
+
 TEST(classes_may_come_late_and_stop_coming)
 {
     sim_program program = {0};
@@ -280,6 +306,8 @@ int main(void)
         cmocka_unit_test(replay_ends_when_the_program_has_long_repeated_itself),
         cmocka_unit_test(growing_work_is_followed_and_noted),
         cmocka_unit_test(a_late_jump_in_work_is_seen_in_the_trace),
+        cmocka_unit_test(further_steps_of_a_steady_program_cost_at_most_half_a_percent),
+        cmocka_unit_test(a_small_late_change_is_sampled_from_what_is_left_of_the_allowance),
         cmocka_unit_test(classes_may_come_late_and_stop_coming),
         cmocka_unit_test(a_rare_class_does_not_starve_a_frequent_one),
         cmocka_unit_test(shapes_that_never_settle_fall_back_to_sizes),
