@@ -2,7 +2,7 @@
 //   attend   step s of n reads 40 + 360 s / (n - 1) rows of 2^18 floats, rounded down, with one
 //            FFMA for each float, and writes one row
 //   project  the same with 40 rows at every step
-// It prints attend's totals. usage: growth [steps=1000]
+// It prints attend's totals. usage: growth [steps=1000] [graph]
 #include <cstdio>
 #include <cstdlib>
 
@@ -27,6 +27,20 @@ __global__ void project(const float *cache, float *out, int rows, float weight)
     sum_rows(cache, out, rows, weight);
 }
 
+// Ends the capture, and launches it as an update of the one graph.
+static void launch_capture(cudaGraphExec_t *exec, cudaStream_t stream)
+{
+    cudaGraph_t graph;
+    cudaGraphExecUpdateResultInfo outcome;
+    cudaStreamEndCapture(stream, &graph);
+    if (*exec)
+        cudaGraphExecUpdate(*exec, graph, &outcome);
+    else
+        cudaGraphInstantiate(exec, graph);
+    cudaGraphDestroy(graph);
+    cudaGraphLaunch(*exec, stream);
+}
+
 int main(int argc, char **argv)
 {
     int steps = argc > 1 ? atoi(argv[1]) : 1000;
@@ -34,11 +48,18 @@ int main(int argc, char **argv)
     cudaMalloc(&cache, sizeof(float) * WIDTH * LAST_ROWS);
     cudaMalloc(&out, sizeof(float) * WIDTH);
     cudaMemset(cache, 1, sizeof(float) * WIDTH * LAST_ROWS);
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    cudaGraphExec_t exec = nullptr;
     long long all_rows = 0;
     for (int step = 0; step < steps; step++) {
         int rows = FIRST_ROWS + (LAST_ROWS - FIRST_ROWS) * step / (steps > 1 ? steps - 1 : 1);
-        attend<<<WIDTH / 256, 256>>>(cache, out, rows, 0.5f);
-        project<<<WIDTH / 256, 256>>>(cache, out, FIRST_ROWS, 0.5f);
+        if (argc > 2)
+            cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+        attend<<<WIDTH / 256, 256, 0, stream>>>(cache, out, rows, 0.5f);
+        project<<<WIDTH / 256, 256, 0, stream>>>(cache, out, FIRST_ROWS, 0.5f);
+        if (argc > 2)
+            launch_capture(&exec, stream);
         all_rows += rows;
     }
     cudaError_t error = cudaDeviceSynchronize();

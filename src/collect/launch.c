@@ -4,20 +4,13 @@
 #include "collect/application.h"
 #include "collect/checkpoint.h"
 #include "collect/config.h"
+#include "collect/durations.h"
 #include "collect/exclusive.h"
 #include "collect/instructions.h"
 #include "collect/log.h"
 #include "collect/open_ranges.h"
 #include "collect/trace.h"
 
-enum { REMEMBERED_LAUNCHES = 1 << 15 };
-
-/* A recent launch, by its correlation, so that a traced duration finds its class. */
-typedef struct {
-    uint32_t correlation, context, class_index;
-} recent_launch;
-
-static recent_launch recent[REMEMBERED_LAUNCHES];
 static wg_progress progress;
 static uint64_t selected; /* launches that -s and -c have counted */
 static bool profiler_started;
@@ -39,16 +32,6 @@ bool wg_launch_is_in_scope(const wg_context *context, const wg_range_node *range
            (!wg_config.devices || (wg_config.devices >> context->gpu->ordinal & 1));
 }
 
-static void take_duration(uint32_t correlation, double seconds)
-{
-    const recent_launch *launch = &recent[correlation % REMEMBERED_LAUNCHES];
-    if (launch->correlation != correlation || launch->class_index == WG_NO_CLASS)
-        return;
-    for (wg_context *context = wg_contexts(); context; context = context->next)
-        if (context->id == launch->context)
-            wg_scheduler_add_duration(context->scheduler, launch->class_index, seconds);
-}
-
 wg_flight wg_launch_decide(wg_context *context, const wg_call *call, const wg_subject *subject)
 {
     wg_flight flight = {
@@ -61,7 +44,7 @@ wg_flight wg_launch_decide(wg_context *context, const wg_call *call, const wg_su
                           .shape = call->shape,
                           .eligible = flight.chosen && !subject->kernel.peer,
                           .runs_once = subject->whole_graph};
-    wg_trace_take_durations(take_duration);
+    wg_durations_deliver();
     flight.decision =
         wg_scheduler_decide(context->scheduler, &arrival, (double)context->last_launch * 1e-9);
     return flight;
@@ -210,9 +193,8 @@ void wg_launch_prepare(wg_flight *flight, const wg_call *call)
     WG_LOG(WG_EVENT_LAUNCH, event);
     if (flight->decision.sample && wg_config.run >= context->gpu->counters.passes)
         wg_application_recall(flight, call);
-    /* A graph's kernels share one correlation, so their durations cannot be told apart here. */
-    recent[event.correlation % REMEMBERED_LAUNCHES] = (recent_launch){
-        event.correlation, event.context, flight->subject.graph ? WG_NO_CLASS : event.class_index};
+    if (timed && !flight->subject.whole_graph)
+        wg_durations_expect(&event, flight->subject.kernel.name_hash);
     if (!timed)
         progress.measured++;
     else if (context->quiet_since)

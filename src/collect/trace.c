@@ -1,14 +1,12 @@
 #include "collect/trace.h"
 
 #include "base/memory.h"
+#include "collect/durations.h"
 #include "collect/functions.h"
 #include "collect/log.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-enum { QUEUE_LENGTH = 1 << 13 };
 
 /* A buffer comes back only when all its kernels have ended, which on a busy GPU means when it is
  * full. So that a crash loses little, each is sized to fill in about this much kernel time. */
@@ -21,36 +19,6 @@ typedef CUpti_ActivityKernel9 kernel_record;
 typedef CUpti_ActivityMemcpy5 copy_record;
 typedef CUpti_ActivityMemcpyPtoP4 peer_copy_record;
 typedef CUpti_ActivityMemset4 memset_record;
-
-static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct {
-    uint32_t correlation;
-    float seconds;
-} queue[QUEUE_LENGTH];
-static _Atomic uint64_t queue_end;
-static uint64_t queue_start;
-
-static void queue_duration(const kernel_record *record)
-{
-    pthread_mutex_lock(&queue_lock);
-    queue[queue_end % QUEUE_LENGTH].correlation = record->correlationId;
-    queue[queue_end % QUEUE_LENGTH].seconds = (float)(record->end - record->start) * 1e-9F;
-    queue_end++;
-    pthread_mutex_unlock(&queue_lock);
-}
-
-void wg_trace_take_durations(void (*take)(uint32_t correlation, double seconds))
-{
-    if (queue_start == queue_end)
-        return;
-    pthread_mutex_lock(&queue_lock);
-    if (queue_end - queue_start > QUEUE_LENGTH)
-        queue_start = queue_end - QUEUE_LENGTH;
-    for (; queue_start < queue_end; queue_start++)
-        take(queue[queue_start % QUEUE_LENGTH].correlation,
-             queue[queue_start % QUEUE_LENGTH].seconds);
-    pthread_mutex_unlock(&queue_lock);
-}
 
 static bool has_times(uint64_t start, uint64_t end)
 {
@@ -83,7 +51,7 @@ static void log_kernel(const kernel_record *record)
         .device = record->deviceId,
     };
     WG_LOG(WG_EVENT_TRACE, event);
-    queue_duration(record);
+    wg_durations_report(&event, kernel.name_hash);
 }
 
 static void log_span(wg_span_kind kind, uint64_t start, uint64_t end, uint64_t bytes,

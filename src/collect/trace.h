@@ -1,13 +1,11 @@
 /* The trace of kernels, copies and memsets: CUPTI's activity records in, log events out.
  *
  * Records arrive on any thread, at times while the gate's holder waits for CUPTI, so nothing here
- * takes the gate. Durations reach the scheduler through a queue instead. */
+ * takes the gate. */
 #ifndef WG_COLLECT_TRACE_H
 #define WG_COLLECT_TRACE_H
 
 #include "base/error.h"
-
-#include <stdint.h>
 
 bool wg_trace_start(wg_error *err);
 
@@ -17,8 +15,5 @@ void wg_trace_resume(void);
 
 /* Delivers the records that are complete. `last` delivers the rest too, which loses their times. */
 void wg_trace_flush(bool last);
-
-/* Hands over the durations traced since the last call; the oldest are lost if calls are rare. */
-void wg_trace_take_durations(void (*take)(uint32_t correlation, double seconds));
 
 #endif

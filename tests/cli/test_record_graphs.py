@@ -36,6 +36,14 @@ class NodeByNode(GraphTest):
                 self.assert_near(run.value("b", "time"), 200 * 3e-4)
                 self.assert_near(run.summary["time"]["copies"], 200 * 5e-7)
 
+    def test_a_late_jump_in_one_kernel_of_many_is_seen_in_the_trace(self):
+        others = "repeat 100 { @other,ns=1e3 }"
+        run = self.record(
+            f"stream 1 capture {{ {others} @a,bytes=1e6,ns=2e4 }} repeat 1500 {{ graph sync }} "
+            f"update {{ {others} @a,bytes=5e6,ns=1e5 }} repeat 1500 {{ graph sync }}",
+            "--replay", "none")
+        self.assert_near(run.value("a", "bytes_dram"), 1500 * 6e6, 0.05)
+
     def test_one_launch_is_enough(self):
         self.assert_unmixed(self.record_faithfully(f"{GRAPH} graph"), {"a": 2, "b": 1}, 1)
 

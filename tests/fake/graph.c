@@ -14,7 +14,7 @@ struct CUgraphNode_st {
 struct CUgraph_st {
     bool alive;
     size_t count;
-    struct CUgraphNode_st nodes[32];
+    struct CUgraphNode_st nodes[128];
     CUgraphNode last;
 };
 

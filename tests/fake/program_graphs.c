@@ -16,8 +16,8 @@ static CUgraph capture(cursor *at)
 
 static CUgraphNode node(cursor *at)
 {
-    CUgraphNode nodes[32];
-    check(cuGraphGetNodes(source, nodes, &(size_t){32}));
+    CUgraphNode nodes[128];
+    check(cuGraphGetNodes(source, nodes, &(size_t){128}));
     return nodes[(size_t)number(at)];
 }
 

@@ -114,10 +114,11 @@ def check_streams(folder):
 def record_growth(folder):
     record(folder, "growth", program("growth"))
     record(folder, "growth-none", program("growth"), "--replay", "none")
+    record(folder, "growth-graph", program("growth", 1000, "graph"))
 
 
 def check_growth(folder):
-    for name in "growth", "growth-none":
+    for name in "growth", "growth-none", "growth-graph":
         words = (folder / f"{name}.out").read_text().split()
         totals = dict(zip(words[::2], map(int, words[1::2])))
         rows = kernels(folder / f"{name}.wg", totals)
