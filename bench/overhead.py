@@ -101,6 +101,9 @@ def steps(bench: Bench, *variant: str) -> None:
     verdict("solver 2000, added", runs["default 2000"]["wall"] - runs["native 2000"]["wall"], " s",
             2.5)
     verdict("each further step", recorded / native, "x", 1.03)
+    native, recorded = (runs[f"{name} 20000"]["loop"] - runs[f"{name} 2000"]["loop"]
+                        for name in ("native", "default"))
+    print(f"in the program's loop alone, without saving and the summary: {recorded / native:.3f}x")
 
 
 def train(bench: Bench) -> None:

@@ -9,6 +9,7 @@
 #include "store/file.h"
 #include "store/output_file.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 static bool has_chosen_launch(const wg_recording *recording)
@@ -46,19 +47,46 @@ static bool is_passed_over(const wg_job *job)
     return wg_launcher_rank() >= 0 && !wg_selection_has_rank(&job->selection, wg_launcher_rank());
 }
 
-static bool save(const char *folder, const char *output, bool overwrite, bool passed_over,
-                 wg_outcome *outcome, wg_error *err)
+typedef struct {
+    const char *folder;
+    bool keep_logs; /* even once they have been saved */
+    const wg_destination *to;
+    wg_error *err;
+    const wg_recording *recording; /* NULL if there is nothing to write */
+    bool done;
+} saving;
+
+static void *write_and_tidy(void *argument)
+{
+    saving *work = argument;
+    work->done = !work->recording || wg_recording_write(work->recording, work->to->path,
+                                                        work->to->overwrite, work->err);
+    if (work->done && !work->keep_logs)
+        wg_log_folder_remove(work->folder);
+    return NULL;
+}
+
+static bool save(saving work, bool passed_over, wg_outcome *outcome)
 {
     wg_converted converted;
-    if (!wg_convert_folder(folder, &converted, err))
+    if (!wg_convert_folder(work.folder, &converted, work.err))
         return false;
     const wg_recording *recording = converted.recording;
-    bool empty = !passed_over && !has_chosen_launch(recording);
-    if (empty)
+    if (passed_over || has_chosen_launch(recording))
+        work.recording = recording;
+    else
         explain_nothing(&converted);
-    if (empty || !wg_recording_write(recording, output, overwrite, err)) {
+    pthread_t writer;
+    if (work.recording && work.to->meanwhile &&
+        pthread_create(&writer, NULL, write_and_tidy, &work) == 0) {
+        work.to->meanwhile(recording, work.to->user);
+        pthread_join(writer, NULL);
+    } else {
+        write_and_tidy(&work);
+    }
+    if (!work.recording || !work.done) {
         wg_recording_free(converted.recording);
-        return empty;
+        return work.done;
     }
     outcome->recording = converted.recording;
     outcome->collected = !converted.failure || recording->reading_count ||
@@ -79,30 +107,32 @@ static bool run_program(const wg_job *job, const char *collector, const char *fo
     }
 }
 
-bool wg_record_run(wg_job *job, const char *output, bool overwrite, wg_outcome *outcome,
-                   wg_error *err)
+bool wg_record_run(wg_job *job, const wg_destination *to, wg_outcome *outcome, wg_error *err)
 {
-    if (!wg_program_check(job->command[0], err) || !wg_output_file_check(output, overwrite, err))
+    if (!wg_program_check(job->command[0], err) ||
+        !wg_output_file_check(to->path, to->overwrite, err))
         return false;
     char *collector = wg_program_find_collector(err);
-    char *folder = collector ? wg_log_folder_create(output, err) : NULL;
+    char *folder = collector ? wg_log_folder_create(to->path, err) : NULL;
     bool ran = folder && wg_plan_file_write(folder, job, err) &&
                run_program(job, collector, folder, &outcome->program_status, err);
-    if (ran && !save(folder, output, overwrite, is_passed_over(job), outcome, err))
+    if (ran &&
+        !save((saving){.folder = folder, .to = to, .err = err}, is_passed_over(job), outcome))
         fprintf(stderr,
                 "warpgauge: %s\nwarpgauge: the logs are kept; `warpgauge record --recover %s -o "
                 "FILE` makes the recording\n",
                 err->message, folder);
-    else if (folder)
+    else if (folder && !ran)
         wg_log_folder_remove(folder);
     free(folder);
     free(collector);
     return ran;
 }
 
-bool wg_record_recover(const char *folder, const char *output, bool overwrite, wg_outcome *outcome,
+bool wg_record_recover(const char *folder, const wg_destination *to, wg_outcome *outcome,
                        wg_error *err)
 {
-    return wg_output_file_check(output, overwrite, err) &&
-           save(folder, output, overwrite, false, outcome, err);
+    return wg_output_file_check(to->path, to->overwrite, err) &&
+           save((saving){.folder = folder, .keep_logs = true, .to = to, .err = err}, false,
+                outcome);
 }

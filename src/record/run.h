@@ -11,12 +11,19 @@ typedef struct {
     wg_recording *recording; /* NULL if there is none, and then a message has been printed */
 } wg_outcome;
 
+typedef struct {
+    const char *path;
+    bool overwrite;
+    /* If set, it is called while another thread writes the recording, which may yet fail. */
+    void (*meanwhile)(const wg_recording *recording, void *user);
+    void *user;
+} wg_destination;
+
 /* False if it was refused, in which case nothing ran. */
-bool wg_record_run(wg_job *job, const char *output, bool overwrite, wg_outcome *outcome,
-                   wg_error *err);
+bool wg_record_run(wg_job *job, const wg_destination *to, wg_outcome *outcome, wg_error *err);
 
 /* Makes the recording from the log folder of a run that was cut short, and leaves the folder. */
-bool wg_record_recover(const char *folder, const char *output, bool overwrite, wg_outcome *outcome,
+bool wg_record_recover(const char *folder, const wg_destination *to, wg_outcome *outcome,
                        wg_error *err);
 
 #endif

@@ -1,4 +1,5 @@
 /* warpgauge record: run a program, save a recording, print the summary. */
+#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/foreign_options.h"
 #include "cli/job_options.h"
@@ -69,20 +70,41 @@ static error_t parse(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-static bool print_report(arguments *given, const wg_recording *recording, const char *saved_as,
-                         wg_error *err)
+static wg_report_options report_options(arguments *given, const char *saved_as)
 {
-    wg_report_options report = {.style = given->output.style,
-                                .request = &given->job.request,
-                                .by = given->output.page ? WG_BY_LAUNCH : WG_BY_KERNEL,
-                                .saved_as = given->output.page ? NULL : saved_as};
+    return (wg_report_options){.style = given->output.style,
+                               .request = &given->job.request,
+                               .by = given->output.page ? WG_BY_LAUNCH : WG_BY_KERNEL,
+                               .saved_as = given->output.page ? NULL : saved_as};
+}
+
+/* The summary is worked out while the recording is written, and held back until that has worked. */
+typedef struct {
+    wg_report_options options;
+    char *text; /* NULL if it has not been made */
+} draft;
+
+static void draft_summary(const wg_recording *recording, void *user)
+{
+    draft *summary = user;
+    size_t size;
+    FILE *stream = wg_allocated(open_memstream(&summary->text, &size));
+    bool made = wg_report_print(stream, recording, &summary->options, &(wg_error){0});
+    if (fclose(stream) != 0 || !made) {
+        free(summary->text);
+        summary->text = NULL;
+    }
+}
+
+static bool print_report(const arguments *given, const wg_recording *recording,
+                         const wg_report_options *report, wg_error *err)
+{
     if (!given->log_file)
-        return wg_report_print(given->output.style_given ? stdout : stderr, recording, &report,
-                               err);
+        return wg_report_print(given->output.style_given ? stdout : stderr, recording, report, err);
     wg_output_file file;
     if (!wg_output_file_open(&file, given->log_file, given->output.overwrite, err))
         return false;
-    if (wg_report_print(file.stream, recording, &report, err))
+    if (wg_report_print(file.stream, recording, report, err))
         return wg_output_file_commit(&file, err);
     wg_output_file_discard(&file);
     return false;
@@ -90,16 +112,22 @@ static bool print_report(arguments *given, const wg_recording *recording, const 
 
 static int record(arguments *given, const char *output)
 {
-    bool overwrite = given->output.overwrite;
+    draft summary = {.options = report_options(given, output)};
+    bool plain = !given->log_file && !given->output.style_given && !given->output.page;
+    wg_destination to = {output, given->output.overwrite, plain ? draft_summary : NULL, &summary};
     wg_outcome outcome = {0};
     wg_error err;
-    if (!(given->recover ? wg_record_recover(given->recover, output, overwrite, &outcome, &err)
-                         : wg_record_run(&given->job, output, overwrite, &outcome, &err)))
-        return wg_command_refuse(&err);
-    int status = outcome.collected ? WG_EXIT_OK : WG_EXIT_NOT_COLLECTED;
-    if (outcome.recording && !print_report(given, outcome.recording, output, &err))
-        status = wg_command_refuse(&err);
+    bool done = given->recover ? wg_record_recover(given->recover, &to, &outcome, &err)
+                               : wg_record_run(&given->job, &to, &outcome, &err);
+    if (outcome.recording && summary.text)
+        fputs(summary.text, stderr);
+    else if (outcome.recording)
+        done = print_report(given, outcome.recording, &summary.options, &err);
+    free(summary.text);
     wg_recording_free(outcome.recording);
+    int status = outcome.collected ? WG_EXIT_OK : WG_EXIT_NOT_COLLECTED;
+    if (!done)
+        status = wg_command_refuse(&err);
     return outcome.program_status ? outcome.program_status : status;
 }
 
