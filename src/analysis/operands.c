@@ -2,6 +2,7 @@
 
 #include "analysis/durations.h"
 #include "analysis/instructions.h"
+#include "analysis/whole_graph.h"
 #include "metric/launch.h"
 #include "metric/name.h"
 #include "metric/unit.h"
@@ -272,6 +273,9 @@ static wg_value read_launches(wg_operands *operands, size_t metric, const char *
     for (size_t i = 0; i < operands->group_count; i++) {
         const launch_group *group = &operands->groups[i];
         const wg_class *owner = &operands->recording->classes[group->first->class_index];
+        if (owner->kind == WG_CLASS_WHOLE_GRAPH)
+            return exactly(NAN, "a graph that was measured whole has no launch of its own; see the "
+                                "rows of its kernels");
         const wg_function *function = &operands->recording->functions[owner->function];
         wg_launch_facts facts = {.shape = group->first->shape,
                                  .registers = function->registers,

@@ -1,5 +1,6 @@
 #include "analysis/roofline.h"
 
+#include "analysis/whole_graph.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -164,6 +165,41 @@ static void read_clocks(wg_roofline_run *run)
     free(devices);
 }
 
+double wg_placement_covered(const wg_placement *kernel)
+{
+    return kernel->reason ? 0 : kernel->share * kernel->rate.value.coverage;
+}
+
+static double share_as_node(const wg_study *study, const wg_row *row)
+{
+    double nanoseconds = 0;
+    for (size_t i = 0; i < row->count; i++)
+        if (wg_class_of(study->recording, row->launches[i])->kind == WG_CLASS_GRAPH)
+            nanoseconds += fmax(0, wg_estimator_duration(study->estimator, row->launches[i]));
+    return nanoseconds / 1e9 / wg_rows_total(study->rows).seconds;
+}
+
+/* The time of a whole graph that is plotted is taken off its nodes, which may be plotted too. */
+static double plotted_share(const wg_roofline_run *run)
+{
+    const wg_study *study = run->study;
+    double graphs = 0, covered = 0;
+    for (size_t i = 0; i < study->count; i++) {
+        if (wg_rows_at(study->rows, i).restates) {
+            graphs += fmax(0, run->kernels[i].share);
+            covered += wg_placement_covered(&run->kernels[i]);
+        }
+    }
+    double sum = covered;
+    for (size_t i = 0; i < study->count; i++) {
+        wg_row row = wg_rows_at(study->rows, i);
+        double twice = covered > 0 ? share_as_node(study, &row) * covered / graphs : 0;
+        if (!row.restates)
+            sum += fmax(0, wg_placement_covered(&run->kernels[i]) - twice);
+    }
+    return sum;
+}
+
 static void place_run(wg_roofline *roofline, wg_roofline_run *run, const wg_study *study)
 {
     placer p = {.roofline = roofline, .evaluator = study->evaluator};
@@ -179,13 +215,13 @@ static void place_run(wg_roofline *roofline, wg_roofline_run *run, const wg_stud
         run->kernels[i] = place(&p, study, i);
         if (kernel->reason)
             continue;
-        run->plotted += kernel->share * kernel->rate.value.coverage;
         roofline->plotted_count++;
         roofline->used |= kernel->used;
         for (wg_roof_id level = 0; level < WG_LEVELS; level++)
             if (kernel->intensities[level].value.value > 0)
                 roofline->levels |= roofline->options.levels & 1U << level;
     }
+    run->plotted = plotted_share(run);
     wg_row all = wg_rows_total(study->rows);
     wg_evaluator_row(study->evaluator, all.launches, all.count);
     run->counted_mhz = wg_evaluator_value(p.evaluator, clock).value.value / 1e6;

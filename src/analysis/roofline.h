@@ -37,6 +37,9 @@ typedef struct {
     size_t earlier;     /* its row in the run before, or WG_UNPAIRED */
 } wg_placement;
 
+/* The share of the run's time that its place stands for; 0 if it has none. */
+double wg_placement_covered(const wg_placement *kernel);
+
 typedef struct {
     const wg_study *study;
     wg_placement *kernels; /* for each row */

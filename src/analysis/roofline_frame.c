@@ -83,11 +83,13 @@ void wg_roofline_frame(wg_roofline *roofline)
     *x = *y = (wg_axis){INFINITY, -INFINITY};
     frame_roofs(roofline);
     for (wg_roofline_run *run = roofline->runs; run < roofline->runs + roofline->run_count; run++) {
-        double framed = 0;
-        for (size_t i = 0; i < run->study->count && framed <= FRAMED_SHARE * run->plotted; i++) {
+        double all = 0, framed = 0;
+        for (size_t i = 0; i < run->study->count; i++)
+            all += wg_placement_covered(&run->kernels[i]);
+        for (size_t i = 0; i < run->study->count && framed <= FRAMED_SHARE * all; i++) {
             if (!run->kernels[i].reason) {
                 widen_for(roofline, &run->kernels[i], x, y);
-                framed += run->kernels[i].share * run->kernels[i].rate.value.coverage;
+                framed += wg_placement_covered(&run->kernels[i]);
             }
         }
     }

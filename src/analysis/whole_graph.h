@@ -15,6 +15,13 @@ static inline bool wg_is_whole_graph(const wg_recording *recording, size_t launc
     return wg_class_of(recording, launch)->kind == WG_CLASS_WHOLE_GRAPH;
 }
 
+/* All zero for a whole graph, as for an imported launch whose file does not say. */
+static inline const wg_shape *wg_shape_of(const wg_recording *recording, size_t launch)
+{
+    static const wg_shape none;
+    return wg_is_whole_graph(recording, launch) ? &none : &recording->launches[launch].shape;
+}
+
 /* The number of nodes that follow a launch: 0 unless it is a whole graph. */
 static inline uint32_t wg_node_count(const wg_recording *recording, size_t launch)
 {

@@ -1,4 +1,5 @@
 /* The report as CSV: one line for each metric of each row, written as it is computed. */
+#include "analysis/whole_graph.h"
 #include "base/kernel_name.h"
 #include "base/memory.h"
 #include "render/csv.h"
@@ -12,11 +13,15 @@ static const char heading[] =
     "Median,P95,Section Name,Metric Name,Metric Unit,Metric Value,Basis,Samples,Spread,Coverage,"
     "Note,Reason,Rank";
 
-static void put_launch(FILE *out, const wg_launch *launch)
+static void put_launch(FILE *out, const wg_recording *recording, uint32_t index)
 {
-    const wg_shape *shape = &launch->shape;
-    fprintf(out, ",%u,\"(%u, %u, %u)\",\"(%u, %u, %u)\"", launch->stream, shape->block[0],
-            shape->block[1], shape->block[2], shape->grid[0], shape->grid[1], shape->grid[2]);
+    const wg_shape *shape = wg_shape_of(recording, index);
+    fprintf(out, ",%u,", recording->launches[index].stream);
+    if (shape->grid[0])
+        fprintf(out, "\"(%u, %u, %u)\",\"(%u, %u, %u)\"", shape->block[0], shape->block[1],
+                shape->block[2], shape->grid[0], shape->grid[1], shape->grid[2]);
+    else
+        fputc(',', out);
 }
 
 /* The fields that every line of a row starts with. `names` keeps each function's demangled name. */
@@ -40,7 +45,7 @@ static char *row_fields(const wg_report *report, size_t index, const wg_row *row
     wg_csv_text(out, mangled);
     wg_csv_number(out, row->device == WG_SEVERAL ? NAN : (double)row->device);
     if (by_launch)
-        put_launch(out, &recording->launches[row->launches[0]]);
+        put_launch(out, recording, row->launches[0]);
     else
         fputs(",,,", out);
     wg_csv_number(out, (double)row->kernels);

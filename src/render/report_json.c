@@ -1,4 +1,5 @@
 /* The report as JSON: a summary, and then the rows as they are computed. */
+#include "analysis/whole_graph.h"
 #include "base/kernel_name.h"
 #include "base/memory.h"
 #include "render/diagnosis.h"
@@ -200,12 +201,14 @@ void wg_report_json_metric(wg_json *json, const wg_column *column, const wg_resu
 }
 
 /* An import has no clock, and may lack the rest. */
-static void put_launch(wg_json *json, uint32_t index, const wg_launch *launch, bool imported)
+static void put_launch(wg_json *json, const wg_recording *recording, uint32_t index)
 {
+    const wg_launch *launch = &recording->launches[index];
+    bool imported = recording->figures;
     wg_json_number(json, "index", index);
     wg_json_number(json, "start", imported ? NAN : (double)launch->start / 1e9);
     wg_json_number(json, "stream", imported && !launch->stream ? NAN : (double)launch->stream);
-    if (imported && !launch->shape.grid[0]) {
+    if (!wg_shape_of(recording, index)->grid[0]) {
         wg_json_text(json, "grid", NULL);
         wg_json_text(json, "block", NULL);
         return;
@@ -264,8 +267,7 @@ static void put_identity(wg_json *json, const wg_report *report, const wg_row *r
     if (row->process != WG_SEVERAL)
         put_process(json, recording, row->process);
     if (report->options->by == WG_BY_LAUNCH)
-        put_launch(json, row->launches[0], &recording->launches[row->launches[0]],
-                   recording->figures);
+        put_launch(json, recording, row->launches[0]);
 }
 
 static void put_row(wg_json *json, const wg_report *report, const wg_row *row, char **names)

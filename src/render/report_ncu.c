@@ -1,5 +1,6 @@
 /* The report under the column names of ncu --csv, for scripts that were written for it: a launch at
  * a time, every field in quotes, base units, and no thousands separators. */
+#include "analysis/whole_graph.h"
 #include "base/kernel_name.h"
 #include "base/memory.h"
 #include "metric/name.h"
@@ -65,7 +66,7 @@ static char *enter_row(sheet *s, size_t index)
     const wg_recording *recording = s->report->recording;
     wg_row row = wg_rows_at(s->report->rows, index);
     const wg_launch *launch = &recording->launches[row.launches[0]];
-    const wg_shape *shape = &launch->shape;
+    const wg_shape *shape = wg_shape_of(recording, row.launches[0]);
     wg_evaluator_row(s->report->evaluator, row.launches, row.count);
     if (!s->names[row.function])
         s->names[row.function] =

@@ -2,6 +2,7 @@
  * bounded however many there are. */
 #include "render/report_tables.h"
 
+#include "analysis/whole_graph.h"
 #include "base/memory.h"
 #include "render/row_names.h"
 #include "render/table.h"
@@ -135,7 +136,7 @@ static void add_time_cells(page *p, wg_table *table, const line *l)
     add_metric(p, table, l, p->report->time, true, NULL);
     if (p->by == WG_BY_LAUNCH) {
         const wg_launch *launch = &p->report->recording->launches[l->row.launches[0]];
-        const wg_shape *shape = &launch->shape;
+        const wg_shape *shape = wg_shape_of(p->report->recording, l->row.launches[0]);
         bool is_unknown = p->report->recording->figures && !launch->stream;
         wg_table_cell(table, is_unknown ? "%.0u" : "%u", launch->stream);
         add_dimensions(table, shape->grid[0], shape->grid[1], shape->grid[2]);

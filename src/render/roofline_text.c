@@ -98,7 +98,8 @@ static void add_kernel(page *p, size_t index)
     *WG_APPEND(p->rows, p->row_count) = *WG_APPEND(p->lines, p->line_count) = index;
     start_row(p->rates, index);
     start_row(p->intensities, index);
-    wg_table_cell(p->rates, "%s", wg_number_share(kernel->share).text);
+    bool restates = wg_rows_at(p->run->study->rows, index).restates;
+    wg_table_cell(p->rates, "%s", restates ? "nodes" : wg_number_share(kernel->share).text);
     wg_table_cell(p->rates, "%s",
                   wg_footnotes_cell(p->footnotes, index + 1, &kernel->rate, false).text);
     add_roof(p->rates, wg_placement_precision(kernel),

@@ -4,11 +4,12 @@ import csv
 import json
 import random
 
-from harness import CommandTest
+from harness import ROOT, CommandTest
 from recordings import GRAPH, WHOLE_GRAPH, Recording, roofline
 
 US = 1000
 WHOLE = "CUDA graph 1 (2 kernels)"
+DECODE = ROOT / "tests/recordings/graphs/decode-whole.wg"
 
 
 def value(row, metric):
@@ -169,6 +170,21 @@ class WholeGraphs(CommandTest):
         self.assertAlmostEqual(summary["counters"]["partial"], 100 / 110)
         self.assertEqual([gap["cause"] for gap in summary["counters"]["gaps"]], ["whole_graph"])
         self.assertNotIn("Chosen", self.warpgauge("report", self.path).stdout)
+
+    def test_it_has_no_launch_shape(self):
+        row = self.rows(self.path, "--by", "launch", "--metrics", "launch__grid_size")[1]
+        self.assertEqual((row["kernel"], row["grid"], row["block"]), (WHOLE, None, None))
+        self.assertIn("rows of its kernels", row["metrics"]["launch__grid_size"]["reason"])
+        text = self.warpgauge("report", DECODE, "-k", "regex:CUDA graph").stdout
+        self.assertIn("Limited by DRAM", text)
+        self.assertNotIn("The grid is too small", text)
+
+    def test_the_roofline_counts_it_once(self):
+        result = json.loads(self.warpgauge("roofline", DECODE, "--format", "json").stdout)
+        in_graphs = sum(row["share"] for row in result["rows"] if row.get("whole_graph"))
+        self.assertGreater(sum(row["share"] for row in result["rows"] if row["plotted"]), 1.3)
+        self.assertTrue(in_graphs < result["runs"][0]["coverage"] <= 1)
+        self.assertRegex(self.warpgauge("roofline", DECODE).stdout, r"54 nodes +nodes ")
 
     def test_sums_take_it_once(self):
         for by in ("run", "process"):

@@ -157,7 +157,9 @@ class DiskFails(FailureTest):
         process = self.start(
             A, "-f", "sh", "-c", 'ulimit -S -f "$(ulimit -H -f)" && exec "$0" "$@"',
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, hard)))
-        self.assertIn("--recover", process.communicate()[1])
+        message = process.communicate()[1]
+        self.assertIn("--recover", message)
+        self.assertNotIn("Launches", message)
         self.assertEqual(process.returncode, NOT_COLLECTED)
         self.assertEqual((self.folder / "out.wg").read_text(), "precious")
         (logs,) = (name for name in self.files() if name != "out.wg")
