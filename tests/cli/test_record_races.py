@@ -26,6 +26,7 @@ class Races(FakeGpuTest):
                 env=self.machine(FAKE_DEVICES=2,
                                  TSAN_OPTIONS=f"suppressions='{ROOT / 'tests/fake/tsan.supp'}'"))
             self.assertNotIn("ThreadSanitizer", result.stderr)
-            self.assertRegex(result.stdout, r"^subscribe 39\nmemory 12900 executions \d+ errors 2400\n")
+            self.assertRegex(result.stdout,
+                             r"^subscribe 39\nmemory 12900 executions \d+ errors 2400\n")
             self.assertIn("the program's own profiler", result.stderr)
             self.assertEqual(sum(row["launches"] for row in self.rows("warpgauge.wg")), 12900)
