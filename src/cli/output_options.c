@@ -141,3 +141,13 @@ bool wg_output_begin(wg_output_file *file, const wg_output_options *output, char
     return !output->path || (wg_input_spares(inputs, input_count, output->path, err) &&
                              wg_output_file_open(file, output->path, output->overwrite, err));
 }
+
+bool wg_output_end(wg_output_file *file, bool complete, wg_error *err)
+{
+    if (!file->path)
+        return complete;
+    if (complete)
+        return wg_output_file_commit(file, err);
+    wg_output_file_discard(file);
+    return false;
+}

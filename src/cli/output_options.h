@@ -29,10 +29,12 @@ extern const struct argp wg_style_argp;
 /* The style asked for, or else the one that -o's file name ends in. */
 wg_style wg_output_style(const wg_output_options *output);
 
-/* Opens -o's file, which must be none of the inputs; without -o, the stream is standard output.
- * With -o, end with wg_output_file_commit or wg_output_file_discard. */
+/* Opens -o's file, which must be none of the inputs; without -o, the stream is standard output. */
 bool wg_output_begin(wg_output_file *file, const wg_output_options *output, char *const *inputs,
                      size_t input_count, wg_error *err);
+
+/* Puts the file in place if it is `complete`, and otherwise discards it and returns false. */
+bool wg_output_end(wg_output_file *file, bool complete, wg_error *err);
 
 /* The same for a report, whose --csv has ncu's columns, with --page. */
 extern const struct argp wg_report_style_argp;

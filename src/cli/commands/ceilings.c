@@ -99,14 +99,13 @@ static bool obtain(const arguments *args, wg_ceilings *ceilings, wg_error *err)
 static bool show(const arguments *args, wg_error *err)
 {
     const char *path = args->output.path;
-    wg_output_file file = {.stream = stdout};
+    wg_output_file file;
     wg_ceilings ceilings;
     if ((path && !wg_output_file_check(path, args->output.overwrite, err)) ||
-        !obtain(args, &ceilings, err) ||
-        (path && !wg_output_file_open(&file, path, args->output.overwrite, err)))
+        !obtain(args, &ceilings, err) || !wg_output_begin(&file, &args->output, NULL, 0, err))
         return false;
     wg_ceilings_print(file.stream, &ceilings, args->output.style);
-    return !path || wg_output_file_commit(&file, err);
+    return wg_output_end(&file, true, err);
 }
 
 static int run(int argc, char **argv)

@@ -104,7 +104,7 @@ static bool print(const arguments *args, wg_error *err)
     /* A build's log should say why it failed, wherever the rest went. */
     if (args->output.path || style != WG_STYLE_TEXT)
         wg_diff_print_limits(stderr, &args->comparison);
-    return !args->output.path || wg_output_file_commit(&file, err);
+    return wg_output_end(&file, true, err);
 }
 
 static int run(int argc, char **argv)

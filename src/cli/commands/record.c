@@ -102,12 +102,8 @@ static bool print_report(const arguments *given, const wg_recording *recording,
     if (!given->log_file)
         return wg_report_print(given->output.style_given ? stdout : stderr, recording, report, err);
     wg_output_file file;
-    if (!wg_output_file_open(&file, given->log_file, given->output.overwrite, err))
-        return false;
-    if (wg_report_print(file.stream, recording, report, err))
-        return wg_output_file_commit(&file, err);
-    wg_output_file_discard(&file);
-    return false;
+    return wg_output_file_open(&file, given->log_file, given->output.overwrite, err) &&
+           wg_output_end(&file, wg_report_print(file.stream, recording, report, err), err);
 }
 
 static int record(arguments *given, const char *output)

@@ -120,24 +120,15 @@ static bool print(FILE *out, arguments *args, wg_error *err)
     return done;
 }
 
-static bool save(arguments *args, wg_error *err)
-{
-    wg_output_file file;
-    if (!wg_output_begin(&file, &args->output, args->files, args->file_count, err))
-        return false;
-    if (print(file.stream, args, err))
-        return wg_output_file_commit(&file, err);
-    wg_output_file_discard(&file);
-    return false;
-}
-
 static int run(int argc, char **argv)
 {
     arguments args = {.output.extra_style = WG_STYLE_HTML, .source_text = wg_source_text_new()};
     argp_parse(&wg_report_argp, argc, argv, 0, NULL, &args);
     wg_source_text_allow(args.source_text, ".", NULL);
     wg_error err;
-    bool done = args.output.path ? save(&args, &err) : print(stdout, &args, &err);
+    wg_output_file file;
+    bool done = wg_output_begin(&file, &args.output, args.files, args.file_count, &err) &&
+                wg_output_end(&file, print(file.stream, &args, &err), &err);
     wg_source_text_free(args.source_text);
     wg_request_clear(&args.request);
     wg_selection_clear(&args.selection);

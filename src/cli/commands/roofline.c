@@ -124,7 +124,7 @@ static bool print(const arguments *args, const wg_study *studies, size_t count, 
     wg_roofline_build(&roofline, studies, count, &args->roofline);
     printers[wg_output_style(&args->output)](file.stream, &roofline);
     wg_roofline_clear(&roofline);
-    return !args->output.path || wg_output_file_commit(&file, err);
+    return wg_output_end(&file, true, err);
 }
 
 static bool show(const arguments *args, wg_error *err)

@@ -95,7 +95,7 @@ static bool print(const arguments *args, const wg_recording *recording, const wg
     if (!wg_output_begin(&file, &args->output, args->files, args->file_count, err))
         return false;
     print_kernels(file.stream, args, recording, rows, counts);
-    return !args->output.path || wg_output_file_commit(&file, err);
+    return wg_output_end(&file, true, err);
 }
 
 static bool show(const arguments *args, wg_error *err)

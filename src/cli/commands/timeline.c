@@ -94,7 +94,7 @@ static bool print(arguments *args, const wg_recording *recording, const wg_timel
     if (!wg_output_begin(&file, &args->output, args->files, args->file_count, err))
         return false;
     args->format->print(file.stream, recording, timelines);
-    return !args->output.path || wg_output_file_commit(&file, err);
+    return wg_output_end(&file, true, err);
 }
 
 static int run(int argc, char **argv)
