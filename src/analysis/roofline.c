@@ -193,9 +193,10 @@ static double plotted_share(const wg_roofline_run *run)
     double sum = covered;
     for (size_t i = 0; i < study->count; i++) {
         wg_row row = wg_rows_at(study->rows, i);
+        if (row.restates)
+            continue;
         double twice = covered > 0 ? share_as_node(study, &row) * covered / graphs : 0;
-        if (!row.restates)
-            sum += fmax(0, wg_placement_covered(&run->kernels[i]) - twice);
+        sum += fmax(0, wg_placement_covered(&run->kernels[i]) - twice);
     }
     return sum;
 }
