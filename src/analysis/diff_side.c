@@ -1,6 +1,7 @@
 #include "analysis/diff_side.h"
 
 #include "base/memory.h"
+#include "base/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,20 +54,19 @@ void wg_diff_side_free(wg_diff_side *side)
     free(side);
 }
 
+static bool is_not_after(const void *clock, const void *key)
+{
+    return by_device_and_time(clock, key) <= 0;
+}
+
 /* The device's last reading before the launch, or else its first, or else NULL. */
 static const wg_clock *clock_at(const wg_diff_side *side, const wg_launch *launch)
 {
     const wg_recording *recording = side->study->recording;
     wg_clock key = {.device = recording->classes[launch->class_index].device,
                     .time = launch->start};
-    size_t low = 0, high = recording->clock_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (by_device_and_time(&side->clocks[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low =
+        wg_count_before(&key, side->clocks, recording->clock_count, sizeof key, is_not_after);
     low -= low > 0 && side->clocks[low - 1].device == key.device;
     bool found = low < recording->clock_count && side->clocks[low].device == key.device;
     return found ? &side->clocks[low] : NULL;

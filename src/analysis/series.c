@@ -1,5 +1,7 @@
 #include "analysis/series.h"
 
+#include "base/search.h"
+
 #include <math.h>
 
 enum { MIN_POINTS_FOR_TREND = 3, FEW_POINTS = 5, LATEST_POINTS = 4 };
@@ -86,17 +88,14 @@ static double seen_from(const wg_series *series, const wg_point *point, double d
     return fmax(0, point->value + series->slope * (duration - point->duration));
 }
 
+static bool is_earlier(const void *point, const void *launch)
+{
+    return ((const wg_point *)point)->launch < *(const uint32_t *)launch;
+}
+
 static size_t points_before(const wg_series *series, uint32_t launch)
 {
-    size_t low = 0;
-    for (size_t high = series->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (series->points[middle].launch < launch)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return wg_count_before(&launch, series->points, series->count, sizeof(wg_point), is_earlier);
 }
 
 wg_series wg_series_around(const wg_series *series, uint32_t first, uint32_t last, size_t *inside)

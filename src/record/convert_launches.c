@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/search.h"
 
 #include <stdlib.h>
 
@@ -100,17 +101,16 @@ static void take_graph(wg_joiner *join, const wg_graph_event *event)
     join->open_graph = place;
 }
 
+static bool was_launched_by(const void *graph, const void *correlation)
+{
+    return ((const graph_launch *)graph)->event.correlation <= *(const uint32_t *)correlation;
+}
+
 /* Nodes that the collector launched singly have correlations of their own, after their graph's. */
 static graph_launch *graph_of(const wg_joiner *join, uint32_t correlation)
 {
-    size_t low = 0;
-    for (size_t high = join->graph_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (join->graphs[middle].event.correlation <= correlation)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = wg_count_before(&correlation, join->graphs, join->graph_count,
+                                 sizeof(graph_launch), was_launched_by);
     graph_launch *graph = low ? &join->graphs[low - 1] : NULL;
     return graph && graph->end && (!graph->event.whole || graph->event.correlation == correlation)
                ? graph

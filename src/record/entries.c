@@ -1,5 +1,6 @@
 /* A process's launches once they have been joined with their trace. */
 #include "base/memory.h"
+#include "base/search.h"
 #include "record/conversion.h"
 
 #include <stdlib.h>
@@ -75,16 +76,15 @@ void wg_entries_store(wg_conversion *conversion)
     }
 }
 
+static bool has_lower_serial(const void *entry, const void *serial)
+{
+    return ((const wg_entry *)entry)->serial < *(const uint64_t *)serial;
+}
+
 size_t wg_entries_find(const wg_conversion *conversion, uint64_t serial, size_t *first)
 {
-    size_t low = 0;
-    for (size_t high = conversion->entry_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (conversion->entries[middle].serial < serial)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = wg_count_before(&serial, conversion->entries, conversion->entry_count,
+                                 sizeof(wg_entry), has_lower_serial);
     size_t end = low;
     while (end < conversion->entry_count && conversion->entries[end].serial == serial)
         end++;
