@@ -1,8 +1,7 @@
 #include "collect/graph_swap.h"
 
 #include "collect/log.h"
-
-#include <pthread.h>
+#include "collect/thread.h"
 
 static _Thread_local bool on_trial;
 
@@ -43,7 +42,7 @@ CUgraphExec wg_graph_swap_prepare(wg_context *context)
     context->swap_tried = true;
     pthread_t thread;
     void *works = NULL;
-    if (make_empty_graph(context) && pthread_create(&thread, NULL, trial, context) == 0)
+    if (make_empty_graph(context) && wg_thread_start(&thread, trial, context) == 0)
         pthread_join(thread, &works);
     if (!works) {
         context->empty_graph = NULL;

@@ -9,12 +9,12 @@
 #include "collect/log.h"
 #include "collect/open_ranges.h"
 #include "collect/rival.h"
+#include "collect/thread.h"
 #include "collect/timeline.h"
 #include "collect/trace.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -86,19 +86,6 @@ static void on_first_launch(void)
     atexit(finish);
 }
 
-static void start_thread(void)
-{
-    /* The program's signals must go to the program's threads. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, keep_log_current, NULL) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static void log_process(void)
 {
     wg_process_event event = {WG_LOG_VERSION, (uint32_t)getpid(), wg_log_now(), wg_launcher_rank()};
@@ -123,7 +110,9 @@ int InitializeInjection(void)
         /* A forked child cannot use its parent's CUDA, and must not write to its log. */
         pthread_atfork(NULL, NULL, wg_gate_shut);
         atexit(finish);
-        start_thread();
+        pthread_t thread;
+        if (wg_thread_start(&thread, keep_log_current, NULL) == 0)
+            pthread_detach(thread);
         wg_rival_watch();
         if (wg_config.interval)
             wg_open_ranges_log_spans();

@@ -5,10 +5,9 @@
 
 #include "collect/config.h"
 #include "collect/log.h"
+#include "collect/thread.h"
 #include "collect/timeline_session.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -141,15 +140,9 @@ static void *follow(void *argument)
     return NULL;
 }
 
-/* The program's signals must go to the program's threads. */
 static bool start_thread(timeline *line, wg_error *err)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&line->thread, NULL, follow, line);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = wg_thread_start(&line->thread, follow, line);
     return !failure || wg_fail(err, "cannot start a thread: %s", strerror(failure));
 }
 
