@@ -175,6 +175,17 @@ static const char *name_omitted(wg_sheet *sheet, const wg_node *sum, uint64_t om
     return note;
 }
 
+/* The first term that the file has and this row lacks, or NULL. */
+static const wg_cell *missed_term(const wg_sheet *sheet, const wg_node *sum)
+{
+    for (uint32_t i = 0; i < sum->child_count; i++) {
+        const wg_cell *cell = wg_sheet_cell(sheet, sum->children[i]);
+        if (cell->basis == WG_MISSING && sheet->graph->nodes[cell->cause].kind == WG_NODE_INPUT)
+            return cell;
+    }
+    return NULL;
+}
+
 static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *node)
 {
     const wg_node *nodes = sheet->graph->nodes;
@@ -201,6 +212,10 @@ static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *
     }
     if (!omitted || result.basis == WG_MISSING)
         return result;
+    /* A matrix product reads zero in every precision but its own, which may be the one missed. */
+    const wg_cell *missed = result.value == 0 && result.samples ? missed_term(sheet, node) : NULL;
+    if (missed)
+        return *missed;
     struct wg_memo *memo = memo_of(sheet, task);
     if (memo->omitted != omitted)
         memo->omission = name_omitted(sheet, node, memo->omitted = omitted);

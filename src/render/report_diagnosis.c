@@ -98,16 +98,29 @@ static void say_roofs(FILE *out, const wg_diagnosis *ranked, size_t count)
     say(out, "Roofs   ", wg_roofs_origin(&used, ~0U));
 }
 
-static void say_rest(FILE *out, const wg_diagnosis *ranked, size_t shown, size_t known,
-                     size_t count)
+/* A whole graph's saving may be its nodes' again, so the two kinds of row are added up apart. */
+static void say_other_savings(FILE *out, const wg_rows *rows, const wg_diagnosis *others,
+                              size_t count)
 {
-    double saving = 0;
-    for (size_t i = shown; i < known; i++)
-        saving += ranked[i].limit.saving;
-    if (shown < known)
-        say(out, "Others  ",
-            wg_format("%zu kernels could save at most %s; --format json or -k NAME shows them",
-                      known - shown, wg_number_with_unit(saving, "s").text));
+    static const char *const kinds[] = {"kernel", "whole graph"};
+    size_t counts[2] = {0};
+    double savings[2] = {0};
+    for (const wg_diagnosis *other = others; other < others + count; other++) {
+        bool restates = wg_rows_at(rows, other->row).restates;
+        counts[restates]++;
+        savings[restates] += other->limit.saving;
+    }
+    char *sentence = wg_strdup("");
+    for (size_t i = 0; i < WG_COUNT(kinds); i++)
+        if (counts[i])
+            wg_append(&sentence, "%zu %s%s could save at most %s; ", counts[i], kinds[i],
+                      counts[i] > 1 ? "s" : "", wg_number_with_unit(savings[i], "s").text);
+    wg_append(&sentence, "--format json or -k NAME shows them");
+    say(out, "Others  ", sentence);
+}
+
+static void say_unknown(FILE *out, const wg_diagnosis *ranked, size_t known, size_t count)
+{
     if (known == count)
         return;
     say(out, lead_of(&ranked[known]).text, wg_limit_sentence(&ranked[known]));
@@ -147,7 +160,9 @@ void wg_report_diagnosis(FILE *out, const wg_report *report, wg_diagnosis *diagn
             say_findings(out, &ranked[i]);
     if (shown)
         say_roofs(out, ranked, shown);
-    say_rest(out, ranked, shown, known, count);
+    if (shown < known)
+        say_other_savings(out, report->rows, ranked + shown, known - shown);
+    say_unknown(out, ranked, known, count);
     if (!report->diagnose)
         suggest_diagnose(out, ranked, shown);
 }

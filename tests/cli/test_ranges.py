@@ -186,6 +186,25 @@ class WholeGraphs(CommandTest):
         self.assertTrue(in_graphs < result["runs"][0]["coverage"] <= 1)
         self.assertRegex(self.warpgauge("roofline", DECODE).stdout, r"54 nodes +nodes ")
 
+    def test_a_product_that_missed_its_pass_has_no_flops_of_zero(self):
+        (row,) = self.rows(DECODE, "-k", "regex:tst_256x8")
+        self.assertGreater(value(row, "bytes_dram"), 0)
+        for name in "flops", "flops_tensor", "intensity_dram":
+            self.assertIn("cannot be split", row["metrics"][name].get("reason", ""))
+
+    def test_savings_of_graphs_and_of_kernels_are_not_added_up(self):
+        def waiting(time):
+            return {**roofline(time * US, 0, ffma=1), "sm__inst_executed.sum": 1}
+
+        recording = Recording()
+        for i, name in enumerate("abcdefgh"):
+            recording.measure(recording.kernel(name), i * 1000 * US, waiting(900 - 100 * i))
+        recording.measure(recording.kernel(WHOLE, WHOLE_GRAPH), 9000 * US, waiting(50))
+        recording.launch(recording.kernel("node", GRAPH), 9000 * US, 50 * US)
+        text = self.warpgauge("report", recording.save(self.folder / "many.wg")).stdout
+        self.assertIn("Others  3 kernels could save at most 900 us; 1 whole graph could save at "
+                      "most 50.0 us;", text)
+
     def test_sums_take_it_once(self):
         for by in ("run", "process"):
             (row,) = self.rows(self.path, "--by", by)
