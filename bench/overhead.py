@@ -20,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SOLVER = "build/programs/solver"
 TRAIN = ["python3", "examples/train.py"]
+TRACE_ALONE = ["--never-measure", "regex:."]
 PRINTED = {"loop": r"loop ([\d.]+) s", "half": r"second half ([\d.]+) s", "peak": r"peak (\d+) MB"}
 
 Figures = dict[str, float]
@@ -91,25 +92,28 @@ def solver(bench: Bench) -> None:
 
 
 def steps(bench: Bench, *variant: str) -> None:
-    prefixes: dict[str, list[str]] = {"native": [], "default": bench.record()}
+    prefixes: dict[str, list[str]] = {
+        "native": [], "trace alone": bench.record(*TRACE_ALONE), "default": bench.record()}
     runs = bench.medians({
         f"{name} {count}": [*prefix, SOLVER, count, *variant]
         for count in ("2000", "20000") for name, prefix in prefixes.items()
     })
-    native, recorded = (runs[f"{name} 20000"]["wall"] - runs[f"{name} 2000"]["wall"]
-                        for name in ("native", "default"))
+
+    def further(name: str, clock: str) -> float:
+        return runs[f"{name} 20000"][clock] - runs[f"{name} 2000"][clock]
+
     verdict("solver 2000, added", runs["default 2000"]["wall"] - runs["native 2000"]["wall"], " s",
             2.5)
-    verdict("each further step", recorded / native, "x", 1.03)
-    native, recorded = (runs[f"{name} 20000"]["loop"] - runs[f"{name} 2000"]["loop"]
-                        for name in ("native", "default"))
-    print(f"in the program's loop alone, without saving and the summary: {recorded / native:.3f}x")
+    verdict("each further step", further("default", "wall") / further("native", "wall"), "x", 1.03)
+    for name in "default", "trace alone":
+        print(f"in the program's loop, without saving and the summary, {name}: "
+              f"{further(name, 'loop') / further('native', 'loop'):.3f}x")
 
 
 def train(bench: Bench) -> None:
     runs = bench.medians({
         "native": [*TRAIN, "200"],
-        "trace alone": bench.record("--never-measure", "regex:.", *TRAIN, "200"),
+        "trace alone": bench.record(*TRACE_ALONE, *TRAIN, "200"),
         "default": bench.record(*TRAIN, "200"),
     })
     verdict("train.py 200, added", runs["default"]["wall"] - runs["native"]["wall"], " s", 6)
