@@ -2,7 +2,8 @@
 //   attend   step s of n reads 40 + 360 s / (n - 1) rows of 2^18 floats, rounded down, with one
 //            FFMA for each float, and writes one row
 //   project  the same with 40 rows at every step
-// It prints attend's totals. usage: growth [steps=1000] [graph]
+// With `jump`, attend reads 40 rows for three fifths of the steps, and 400 after them.
+// It prints attend's totals. usage: growth [steps=1000] [graph [jump]]
 #include <cstdio>
 #include <cstdlib>
 
@@ -54,6 +55,8 @@ int main(int argc, char **argv)
     long long all_rows = 0;
     for (int step = 0; step < steps; step++) {
         int rows = FIRST_ROWS + (LAST_ROWS - FIRST_ROWS) * step / (steps > 1 ? steps - 1 : 1);
+        if (argc > 3)
+            rows = 5 * step < 3 * steps ? FIRST_ROWS : LAST_ROWS;
         if (argc > 2)
             cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
         attend<<<WIDTH / 256, 256, 0, stream>>>(cache, out, rows, 0.5f);

@@ -17,14 +17,14 @@ typedef struct {
 
 typedef struct {
     uint32_t signature, context, class_index;
+    bool whole_graph; /* then every kernel of its correlation is part of it */
     bool traced;
 } expected_launch;
 
 /* One call of the driver: a kernel, or the kernels of a graph, which share its correlation. */
 typedef struct {
     uint32_t correlation;
-    uint32_t count;  /* of its launches */
-    uint64_t next;   /* the first of them that may still be traced */
+    uint64_t next;   /* the first of its launches that may still be traced */
     uint64_t beyond; /* the last, plus one */
 } expected_call;
 
@@ -57,9 +57,9 @@ void wg_durations_expect(const wg_launch_event *launch, uint64_t name_hash)
     expected_call *call = &calls[launch->correlation % REMEMBERED];
     if (call->correlation != launch->correlation || call->beyond != launch_count)
         *call = (expected_call){.correlation = launch->correlation, .next = launch_count};
-    launches[launch_count++ % REMEMBERED] = (expected_launch){
-        signature_of(name_hash, &launch->shape), launch->context, launch->class_index, false};
-    call->count++;
+    launches[launch_count++ % REMEMBERED] =
+        (expected_launch){signature_of(name_hash, &launch->shape), launch->context,
+                          launch->class_index, launch->class_kind == WG_CLASS_WHOLE_GRAPH, false};
     call->beyond = launch_count;
 }
 
@@ -69,11 +69,12 @@ static const expected_launch *match(const report *traced)
     expected_call *call = &calls[traced->correlation % REMEMBERED];
     if (call->correlation != traced->correlation || launch_count - call->next > REMEMBERED)
         return NULL;
+    bool several = call->beyond - call->next > 1;
     for (uint64_t i = call->next; i < call->beyond && i <= call->next + DISORDER + DISORDER; i++) {
         expected_launch *launch = &launches[i % REMEMBERED];
-        if (launch->traced || (call->count > 1 && launch->signature != traced->signature))
+        if (launch->traced || (several && launch->signature != traced->signature))
             continue;
-        launch->traced = true;
+        launch->traced = !launch->whole_graph;
         if (i > call->next + DISORDER)
             call->next = i - DISORDER;
         return launch;
@@ -86,9 +87,15 @@ static void deliver(const report *traced)
     const expected_launch *launch = match(traced);
     if (!launch || launch->class_index == WG_NO_CLASS)
         return;
-    for (wg_context *context = wg_contexts(); context; context = context->next)
-        if (context->id == launch->context)
+    for (wg_context *context = wg_contexts(); context; context = context->next) {
+        if (context->id != launch->context)
+            continue;
+        if (launch->whole_graph)
+            wg_scheduler_add_node(context->scheduler, launch->class_index, traced->correlation,
+                                  traced->seconds);
+        else
             wg_scheduler_add_duration(context->scheduler, launch->class_index, traced->seconds);
+    }
 }
 
 void wg_durations_deliver(void)

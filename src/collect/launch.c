@@ -193,7 +193,7 @@ void wg_launch_prepare(wg_flight *flight, const wg_call *call)
     WG_LOG(WG_EVENT_LAUNCH, event);
     if (flight->decision.sample && wg_config.run >= context->gpu->counters.passes)
         wg_application_recall(flight, call);
-    if (timed && !flight->subject.whole_graph)
+    if (timed)
         wg_durations_expect(&event, flight->subject.kernel.name_hash);
     if (!timed)
         progress.measured++;

@@ -53,6 +53,16 @@ void wg_history_add_duration(wg_history *history, double seconds)
         history->baseline = history->duration;
 }
 
+void wg_history_add_node(wg_history *history, uint32_t launch, double seconds)
+{
+    if (launch != history->graph_launch && history->graph_seconds > 0) {
+        wg_history_add_duration(history, history->graph_seconds);
+        history->graph_seconds = 0;
+    }
+    history->graph_launch = launch;
+    history->graph_seconds += seconds;
+}
+
 static double larger(double a, double b)
 {
     return a > b ? a : b;

@@ -20,23 +20,28 @@ typedef enum {
 typedef struct {
     uint64_t count;
     uint64_t last_seen;
-    uint64_t gap;        /* the longest wait between two of its launches */
-    uint64_t sampled_at; /* count at its last sample, complete or not */
-    double jitter;       /* stretches the wait for the next sample */
-    uint32_t samples;    /* complete ones */
-    uint32_t unrest;     /* samples that must still agree before it counts as steady */
-    int streak;          /* moves of its values in one direction; negative if down */
-    bool timed;          /* a launch has run undisturbed */
-    bool interrupted;    /* its last sample missed a pass */
-    double duration;     /* recent seconds a launch */
-    double baseline;     /* the same just after the last sample */
-    uint32_t durations;  /* reported since the last sample */
-    double *values;      /* each counter's, when it last moved */
+    uint64_t gap;          /* the longest wait between two of its launches */
+    uint64_t sampled_at;   /* count at its last sample, complete or not */
+    double jitter;         /* stretches the wait for the next sample */
+    uint32_t samples;      /* complete ones */
+    uint32_t unrest;       /* samples that must still agree before it counts as steady */
+    int streak;            /* moves of its values in one direction; negative if down */
+    bool timed;            /* a launch has run undisturbed */
+    bool interrupted;      /* its last sample missed a pass */
+    double duration;       /* recent seconds a launch */
+    double baseline;       /* the same just after the last sample */
+    uint32_t durations;    /* reported since the last sample */
+    uint32_t graph_launch; /* of a whole graph: the launch whose kernels are being added up */
+    double graph_seconds;
+    double *values; /* each counter's, when it last moved */
 } wg_history;
 
 void wg_history_arrive(wg_history *history, uint64_t position);
 void wg_history_sampled(wg_history *history, bool complete, uint64_t *random);
 void wg_history_add_duration(wg_history *history, double seconds);
+
+/* A whole graph's duration is its kernels'. It is taken when those of another launch begin. */
+void wg_history_add_node(wg_history *history, uint32_t launch, double seconds);
 
 /* Compares a sample with the one before. NaN stands for a counter not read. `largest` holds each
  * counter's largest value in any class, against which small classes' noise is discounted. */

@@ -179,6 +179,12 @@ void wg_scheduler_add_duration(wg_scheduler *scheduler, uint32_t class_index, do
     wg_history_add_duration(&scheduler->histories[class_index], seconds);
 }
 
+void wg_scheduler_add_node(wg_scheduler *scheduler, uint32_t class_index, uint32_t launch,
+                           double seconds)
+{
+    wg_history_add_node(&scheduler->histories[class_index], launch, seconds);
+}
+
 void wg_scheduler_add_values(wg_scheduler *scheduler, uint32_t class_index, const double *values)
 {
     wg_history_add_values(&scheduler->histories[class_index], values, scheduler->largest,

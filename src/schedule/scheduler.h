@@ -36,6 +36,10 @@ void wg_scheduler_charge(wg_scheduler *scheduler, double seconds);
 void wg_scheduler_add_duration(wg_scheduler *scheduler, uint32_t class_index, double seconds);
 void wg_scheduler_add_values(wg_scheduler *scheduler, uint32_t class_index, const double *values);
 
+/* The duration of one kernel of a whole graph. `launch` tells the graph's launches apart. */
+void wg_scheduler_add_node(wg_scheduler *scheduler, uint32_t class_index, uint32_t launch,
+                           double seconds);
+
 /* Whether a round is open whose samples are not complete yet. */
 bool wg_scheduler_is_busy(const wg_scheduler *scheduler);
 

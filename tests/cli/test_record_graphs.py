@@ -103,6 +103,15 @@ class Whole(GraphTest):
         dram = row["metrics"]["bytes_dram"]
         self.assert_near(dram["value"], 300 * (8e6 + 7e3) * dram["coverage"])
 
+    def test_a_late_jump_is_seen_in_the_trace(self):
+        others = "repeat 100 { @other,ns=1e3,bytes=0 }"
+        self.record(
+            f"stream 1 capture {{ {others} @a,bytes=1e6,ns=2e4 }} repeat 1500 {{ graph sync }} "
+            f"update {{ {others} @a,bytes=5e6,ns=1e5 }} repeat 1500 {{ graph sync }}",
+            "--replay", "none", "--graphs", "whole")
+        (row,) = self.rows("out.wg", "--by", "run", "--metrics", "bytes_dram")
+        self.assert_near(row["metrics"]["bytes_dram"]["value"], 1500 * 6e6, 0.05)
+
     def test_a_node_that_cannot_run_alone(self):
         self.assert_whole(f"stream 1 capture {{ {BODY} host 5 }}")
 

@@ -12,6 +12,7 @@ import subprocess
 from checks import ROOT, kernels, main, near, program, record, report, value
 
 WORK = ["flops", "bytes_dram", "bytes_l2", "bytes_l1"]
+JUMP_STEPS = 20000
 WAYS = {"graph-ways": (1, []),
         "graph-ways-none": (40, ["--replay", "none", "--instructions"]),
         "graph-ways-kernel": (2, ["--replay", "kernel"])}
@@ -102,6 +103,20 @@ def check_decode(folder):
             cell["value"] >= least and cell["coverage"] > 0.99)
 
 
+def record_jump(folder):
+    record(folder, "jump", program("growth", JUMP_STEPS, "graph", "jump"))
+    record(folder, "jump-whole", program("growth", JUMP_STEPS, "graph", "jump"), "--graphs",
+           "whole")
+
+
+def check_jump(folder):
+    for name in "jump", "jump-whole":
+        attend = int((folder / f"{name}.out").read_text().split()[-1])
+        project = JUMP_STEPS * 41 * 4 * 2**18
+        (run,) = report(folder / f"{name}.wg", ["bytes_l1"], "--by", "run")["rows"]
+        yield near(f"bytes of {name}", value(run, "bytes_l1"), attend + project, 0.1)
+
+
 def record_compiled(folder):
     record(folder, "compiled", program("decode.py", 100, "compile"))
     run_natively(folder, "compiled", program("decode.py", 100, "compile"))
@@ -129,5 +144,6 @@ if __name__ == "__main__":
     main(__doc__, {"solver": (record_solver, check_solver),
                    "ways": (record_ways, check_ways),
                    "decode": (record_decode, check_decode),
+                   "jump": (record_jump, check_jump),
                    "compiled": (record_compiled, check_compiled),
                    "ranges": (lambda folder: None, check_ranges)})
