@@ -175,17 +175,6 @@ static const char *name_omitted(wg_sheet *sheet, const wg_node *sum, uint64_t om
     return note;
 }
 
-/* The first term that the file has and this row lacks, or NULL. */
-static const wg_cell *missed_term(const wg_sheet *sheet, const wg_node *sum)
-{
-    for (uint32_t i = 0; i < sum->child_count; i++) {
-        const wg_cell *cell = wg_sheet_cell(sheet, sum->children[i]);
-        if (cell->basis == WG_MISSING && sheet->graph->nodes[cell->cause].kind == WG_NODE_INPUT)
-            return cell;
-    }
-    return NULL;
-}
-
 static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *node)
 {
     const wg_node *nodes = sheet->graph->nodes;
@@ -193,6 +182,7 @@ static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *
     wg_cell result = missing(WG_NO_NODE);
     bool started = false;
     uint64_t omitted = 0;
+    const wg_cell *missed = NULL; /* the first term that the file has and this row lacks */
     for (uint32_t i = 0; i < node->child_count; i++) {
         const wg_cell *cell = wg_sheet_cell(sheet, node->children[i]);
         if (lenient && cell->basis == WG_MISSING) {
@@ -200,6 +190,8 @@ static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *
             if (nodes[cell->cause].lack_kind == WG_LACK_NOT_ON_CHIP)
                 continue;
             omitted |= UINT64_C(1) << i;
+            if (!missed && nodes[cell->cause].kind == WG_NODE_INPUT)
+                missed = cell;
             if (!started &&
                 (result.cause == WG_NO_NODE || nodes[result.cause].kind == WG_NODE_LACK))
                 result = *cell;
@@ -213,8 +205,7 @@ static wg_cell fold(wg_sheet *sheet, const struct wg_task *task, const wg_node *
     if (!omitted || result.basis == WG_MISSING)
         return result;
     /* A matrix product reads zero in every precision but its own, which may be the one missed. */
-    const wg_cell *missed = result.value == 0 && result.samples ? missed_term(sheet, node) : NULL;
-    if (missed)
+    if (missed && result.value == 0 && result.samples)
         return *missed;
     struct wg_memo *memo = memo_of(sheet, task);
     if (memo->omitted != omitted)

@@ -4,6 +4,9 @@ from test_record_programs import MODES, A, B, ProgramTest
 
 BODY = f"{A},mark=1 memset 2 {B},mark=3 copy 5000 {A},mark=4"
 GRAPH = f"stream 1 capture {{ {BODY} }}"
+OTHERS = "repeat 100 { @other,ns=1e3,bytes=0 }"
+LATE_JUMP = (f"stream 1 capture {{ {OTHERS} @a,bytes=1e6,ns=2e4 }} repeat 1500 {{ graph sync }} "
+             f"update {{ {OTHERS} @a,bytes=5e6,ns=1e5 }} repeat 1500 {{ graph sync }}")
 
 
 class GraphTest(ProgramTest):
@@ -37,11 +40,7 @@ class NodeByNode(GraphTest):
                 self.assert_near(run.summary["time"]["copies"], 200 * 5e-7)
 
     def test_a_late_jump_in_one_kernel_of_many_is_seen_in_the_trace(self):
-        others = "repeat 100 { @other,ns=1e3 }"
-        run = self.record(
-            f"stream 1 capture {{ {others} @a,bytes=1e6,ns=2e4 }} repeat 1500 {{ graph sync }} "
-            f"update {{ {others} @a,bytes=5e6,ns=1e5 }} repeat 1500 {{ graph sync }}",
-            "--replay", "none")
+        run = self.record(LATE_JUMP, "--replay", "none")
         self.assert_near(run.value("a", "bytes_dram"), 1500 * 6e6, 0.05)
 
     def test_one_launch_is_enough(self):
@@ -104,11 +103,7 @@ class Whole(GraphTest):
         self.assert_near(dram["value"], 300 * (8e6 + 7e3) * dram["coverage"])
 
     def test_a_late_jump_is_seen_in_the_trace(self):
-        others = "repeat 100 { @other,ns=1e3,bytes=0 }"
-        self.record(
-            f"stream 1 capture {{ {others} @a,bytes=1e6,ns=2e4 }} repeat 1500 {{ graph sync }} "
-            f"update {{ {others} @a,bytes=5e6,ns=1e5 }} repeat 1500 {{ graph sync }}",
-            "--replay", "none", "--graphs", "whole")
+        self.record(LATE_JUMP, "--replay", "none", "--graphs", "whole")
         (row,) = self.rows("out.wg", "--by", "run", "--metrics", "bytes_dram")
         self.assert_near(row["metrics"]["bytes_dram"]["value"], 1500 * 6e6, 0.05)
 
