@@ -65,9 +65,14 @@ bool wg_budget_allows_large(const wg_budget *budget, double gain, double cost)
            budget->spent + budget->spent_on_large + cost < LARGE_LIMIT_SECONDS + budget->run;
 }
 
+double wg_budget_allowance(const wg_budget *budget)
+{
+    return fmax(1, ((double)budget->passes - USUAL_PASSES) / 2 + 1);
+}
+
 double wg_budget_step_price(const wg_budget *budget)
 {
-    double allowance = fmax(1, ((double)budget->passes - USUAL_PASSES) / 2 + 1);
+    double allowance = wg_budget_allowance(budget);
     double steps = budget->spent_on_steps / allowance;
     double used = steps / (STEP_SECONDS + STEP_SHARE * budget->run);
     if (!wg_budget_allows(budget, 0))

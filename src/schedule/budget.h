@@ -40,6 +40,9 @@ bool wg_budget_is_worth_first_count(const wg_budget *budget, double gain, double
 /* Whether a function with this much time is large enough to be counted at this cost anyway. */
 bool wg_budget_allows_large(const wg_budget *budget, double gain, double cost);
 
+/* How many times cheaper steps are taken to be, because many passes were asked for. At least 1. */
+double wg_budget_allowance(const wg_budget *budget);
+
 /* The gain that a second of steps must bring. Infinite if the limit is reached. */
 double wg_budget_step_price(const wg_budget *budget);
 

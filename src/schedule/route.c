@@ -75,9 +75,10 @@ typedef struct {
 } gains;
 
 /* A count needs a leading pass, so its gain goes to that. */
-static gains add_up_gains(const wg_cycle *cycle, const wg_demand *demand)
+static gains add_up_gains(const wg_cycle *cycle, const wg_demand *demand, const wg_budget *budget)
 {
     gains sums = {0};
+    double allowance = wg_budget_allowance(budget);
     double expected = patience(demand), latest = fmin(LATEST_LAUNCHES, expected);
     for (uint32_t i = 0; i < demand->function_count; i++) {
         const wg_function_demand *function = &demand->functions[i];
@@ -91,7 +92,9 @@ static gains add_up_gains(const wg_cycle *cycle, const wg_demand *demand)
                           (function->measured[measurement].taken ? DOUBT_WEIGHT : 1);
             sums.expected[group] += gain;
             sums.first[group] += function->measured[measurement].taken ? 0 : gain;
-            sums.latest[group] += age > latest ? 0 : gain;
+            /* The allowance for many passes is for going to each of them once. */
+            bool again = function->measured[measurement].taken && measurement != cycle->leading;
+            sums.latest[group] += age > latest ? 0 : again ? gain / allowance : gain;
         }
     }
     return sums;
@@ -111,9 +114,11 @@ static bool is_worth_keeping(const wg_route *route, const wg_cycle *cycle, const
     for (uint32_t other = 0; other < WG_MAX_GROUPS; other++)
         elsewhere += other == group ? 0 : sums->first[other];
     bool cheap = wg_cycle_is_cheap(cycle, cycle->open);
-    /* A stop on the way to functions that lack counters must be over before they are. */
-    if (waited > patience(demand) + 1 || (cheap && route->opened && waited > LATEST_LAUNCHES &&
-                                          elsewhere > step_gain(cycle, budget)))
+    /* A stop on the way to functions that lack counters must be over before they are. But with many
+     * passes it is long until the next, so it lasts longer. */
+    double stop = LATEST_LAUNCHES * pow(wg_budget_allowance(budget), 2);
+    if (waited > patience(demand) + 1 ||
+        (cheap && route->opened && waited > stop && elsewhere > step_gain(cycle, budget)))
         return false;
     /* Doubt alone keeps a pass for no more GPU time than a step takes. */
     double gain = budget->gpu - route->opened_at > cycle->step_cost
@@ -146,7 +151,7 @@ void wg_route_survey(wg_route *route, const wg_cycle *cycle, const wg_demand *de
     route->next_survey = demand->launches + 1 + demand->function_count / 16 + idle / 32;
     route->steps = 0;
     const wg_pass *open = &cycle->passes[cycle->open];
-    gains sums = add_up_gains(cycle, demand);
+    gains sums = add_up_gains(cycle, demand, budget);
 
     double member_patience = MEMBER_PATIENCE * (double)cycle->member_gap;
     bool has_spare = wg_cycle_spare(cycle, wg_cycle_room(cycle)) > 0;

@@ -116,6 +116,23 @@ TEST(a_chip_with_no_streamed_counters_is_sampled_too)
     assert_costs_under(6);
 }
 
+/* As with --set full. */
+TEST(many_passes_are_not_gone_through_again_and_again)
+{
+    sim_chip chip = sim_gh100;
+    while (chip.pass_count < 14)
+        chip.passes[chip.pass_count++] = (sim_pass){{.group = 3}, 0, 0.025};
+    chip.passes[2].counters = sim_gh100.passes[0].counters;
+    chip.passes[13].counters = 1U << SIM_WRITE_BACK;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        judge(sim_solver(2000), &chip, seed);
+        assert_right(0.02, 0.1, 0.999);
+        assert_true(result.run.steps <= chip.pass_count);
+        judge(sim_resnet(60), &chip, seed);
+        assert_right(0.02, 0.05, 0.99);
+    }
+}
+
 TEST(errors_are_calibrated)
 {
     double *errors[METRICS + 1] = {0}; /* the last has all the others */
@@ -337,6 +354,7 @@ int main(void)
         CASE(other_models_are_right),
         CASE(a_growing_cache_is_followed),
         CASE(a_chip_with_no_streamed_counters_is_sampled_too),
+        CASE(many_passes_are_not_gone_through_again_and_again),
         CASE(errors_are_calibrated),
         CASE(every_launch_is_measured),
         CASE(every_class_is_counted_on_request),
