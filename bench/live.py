@@ -2,7 +2,7 @@
 """What recording a running program costs, and whether it lasts. Needs `make`, a GPU and PyTorch.
 
     bench/live.py origins [ROUNDS=5]    a small model that is bound by its host, with and without
-    bench/live.py standby [PAIRS=5]     a loop that is bound by its host: natively, standing by,
+    bench/live.py standby [PAIRS=20]    a loop that is bound by its host: natively, standing by,
                                         and after a capture
     bench/live.py captures [COUNT=50]   captures of a decoding server under load
     bench/live.py blocks [COUNT=50]     `with warpgauge.record()` around its requests
@@ -65,23 +65,26 @@ def whole(path: Path) -> warpgauge.Profile:
     return run
 
 
-def typical(groups: list[list[Program]]) -> list[float]:
-    """Microseconds an operator for each group, whose processes take turns on one processor."""
-    programs = [each for group in groups for each in group]
+def compare(groups: list[list[Program]]) -> str:
+    """The first group's time over the second's. Their processes take turns on one processor."""
+    programs = [each for pair in zip(*groups) for each in pair]
     for each in programs:
         os.sched_setaffinity(each.process.pid, {max(os.sched_getaffinity(0))})
     rounds = [{each: each.ask() for each in programs} for _ in range(25)]
     medians = [[statistics.median(times[each] for times in rounds) for each in group]
                for group in groups]
-    print(" against ".join(" ".join(f"{each:.2f}" for each in group) for group in medians))
-    return [statistics.median(group) for group in medians]
+    print("us an operator:",
+          " against ".join(" ".join(f"{each:.2f}" for each in group) for group in medians))
+    first, second = map(statistics.mean, medians)
+    error = sum(statistics.variance(group) / len(group) for group in medians) ** 0.5
+    return f"{first / second:.4f}x, with a standard error of {error / second:.4f}"
 
 
 def standby(pairs: int, path: Path) -> None:
-    """Processes differ by a few per cent among themselves, so each one's figure is shown."""
-    groups = [[Program("loop", waiting) for _ in range(pairs)] for waiting in (True, False)]
-    waiting, native = typical(groups)
-    print(f"standing by: {waiting / native:.3f}x")
+    """Processes differ by a few per cent among themselves, so it takes many to see less."""
+    started = [[Program("loop", waiting) for waiting in (True, False)] for _ in range(pairs)]
+    groups = [list(group) for group in zip(*started)]
+    print("standing by:", compare(groups))
     for program in groups[0]:
         os.sched_setaffinity(program.process.pid, os.sched_getaffinity(0))
         for _ in range(1 if program is not groups[0][0] else 4):
@@ -90,8 +93,7 @@ def standby(pairs: int, path: Path) -> None:
                 program.ask()
             assert capture.returncode == 0
             whole(path)
-    after, native = typical(groups)
-    print(f"after a capture: {after / native:.3f}x")
+    print("after a capture:", compare(groups))
     for program in *groups[0], *groups[1]:
         program.end()
 
@@ -169,7 +171,7 @@ def measure(count: int, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    bench, usual = {"standby": (standby, 5), "captures": (captures, 50), "blocks": (blocks, 50),
+    bench, usual = {"standby": (standby, 20), "captures": (captures, 50), "blocks": (blocks, 50),
                     "measure": (measure, 5), "origins": (origins, 5)}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as folder:
         bench(int(sys.argv[2]) if len(sys.argv) > 2 else usual,

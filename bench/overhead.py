@@ -156,6 +156,15 @@ def million(bench: Bench) -> None:
     verdict("report, memory", runs["report"]["memory"], " MB", 200)
 
 
+def paused(bench: Bench) -> None:
+    """What launches cost once -c is used up."""
+    short, long = (["build/programs/launches", count] for count in ("100000", "1100000"))
+    runs = bench.medians({"native": short, "-c 100": bench.record("-c", "100", *short),
+                          "native, long": long, "-c 100, long": bench.record("-c", "100", *long)})
+    for name in "native", "-c 100":
+        print(f"{name}: {runs[f'{name}, long']['loop'] - runs[name]['loop']:.2f} us a launch")
+
+
 def instructions(bench: Bench) -> None:
     for command, most in ([SOLVER, "2000"], 2), ([*TRAIN, "100"], 20):
         runs = bench.medians({"default": bench.record(*command),
@@ -179,7 +188,7 @@ GROUPS: dict[str, Callable[[Bench], None]] = {
     **{name: partial(model, name=name)
        for name in ("resnet", "lengths", "generate", "vision", "forward")},
     "resnet-steps": resnet_steps,
-    "million": million, "instructions": instructions, "full": full,
+    "million": million, "paused": paused, "instructions": instructions, "full": full,
 }
 
 if __name__ == "__main__":

@@ -34,6 +34,16 @@ def record(folder, name, command, *options):
         print(result.stderr[:3000], flush=True)
 
 
+def run_natively(folder, name, command):
+    (folder / f"{name}.native").write_bytes(subprocess.check_output(command, cwd=ROOT))
+
+
+def same_output(folder, name, native=None):
+    output = (folder / f"{name}.out").read_text()
+    return f"output of {name}", "checksum" in output and (
+        output == (folder / f"{native or name}.native").read_text())
+
+
 def report(path, metrics, *options):
     result = subprocess.run([WARPGAUGE, "report", path, "--format", "json", "--metrics",
                              ",".join(metrics), *options],

@@ -7,25 +7,13 @@
 The case `ranges` reads the train.wg that counters.py records.
 """
 
-import subprocess
-
-from checks import ROOT, kernels, main, near, program, record, report, value
+from checks import kernels, main, near, program, record, report, run_natively, same_output, value
 
 WORK = ["flops", "bytes_dram", "bytes_l2", "bytes_l1"]
 JUMP_STEPS = 20000
 WAYS = {"graph-ways": (1, []),
         "graph-ways-none": (40, ["--replay", "none", "--instructions"]),
         "graph-ways-kernel": (2, ["--replay", "kernel"])}
-
-
-def run_natively(folder, name, command):
-    (folder / f"{name}.native").write_bytes(subprocess.check_output(command, cwd=ROOT))
-
-
-def same_output(folder, name, native=None):
-    output = (folder / f"{name}.out").read_text()
-    return f"output of {name}", "checksum" in output and (
-        output == (folder / f"{native or name}.native").read_text())
 
 
 def ranges(path, metrics):
