@@ -24,7 +24,10 @@ from pathlib import Path
 def _cmake(*arguments: str | Path) -> None:
     if not shutil.which("cmake"):
         raise SystemExit("Building warpgauge needs CMake; docs/install.md lists what else")
-    if subprocess.run(["cmake", *arguments], check=False).returncode:
+    # With these pip hides installed packages, but CMake and Ninja may be among them.
+    environment = {name: value for name, value in os.environ.items()
+                   if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
+    if subprocess.run(["cmake", *arguments], env=environment, check=False).returncode:
         raise SystemExit("CMake failed; docs/install.md lists what building warpgauge needs")
 
 

@@ -29,10 +29,20 @@ class Wheel(unittest.TestCase):
         cls.call(sys.executable, "-m", "venv", "--without-pip", cls.bin.parent)
         pip = sys.executable, "-m", "pip", "--isolated", "--no-cache-dir"
         cls.call(*pip, "wheel", "--no-index", f"--config-settings=build-dir={BUILD}", ROOT,
-                 PATH=os.environ["PATH"])
+                 PATH=f"{cls.cmake_from_pip()}:{os.environ['PATH']}")
         (cls.wheel,) = cls.folder.glob("*.whl")
         cls.call(*pip, "--python", cls.bin / "python", "install", "--no-index", cls.wheel)
         (cls.packages,) = cls.bin.parent.glob("lib/python*/site-packages")
+
+    @classmethod
+    def cmake_from_pip(cls):
+        """The folder of a CMake that, like the one from pip, needs an installed package."""
+        path = cls.folder / "tools" / "cmake"
+        path.parent.mkdir()
+        path.write_text(f"#!{sys.executable}\nimport os, sys, pip\n"
+                        f"os.execv({shutil.which('cmake')!r}, ['cmake', *sys.argv[1:]])\n")
+        path.chmod(0o755)
+        return path.parent
 
     @classmethod
     def call(cls, *command, **variables):
