@@ -74,6 +74,14 @@ class Python(OriginTest):
                     [(f"{cell:03}", f"/cells/{cell // 2:03}.py", cell % 7 + 1)
                      for cell in range(200)])
 
+    def test_generated_code_is_charged_to_its_caller_if_that_has_a_file(self):
+        script = "from gpu import launch\ndef inner(): launch(b'a', 1)\nexec('\\n' * 8 + '%s')\n"
+        shutil.copy(PROGRAMS / "gpu.py", self.folder)
+        (self.folder / "app.py").write_text(script % 'launch(b"a", 1)')
+        for words, line in (["app.py"], 3), (["-c", script % "inner()"], 2):
+            self.record_command(self.command(PYTHONS[0], *words))
+            self.assertEqual([row["line"] for row in self.by("line")], [line])
+
     def test_python_may_end_while_threads_launch(self):
         for python in PYTHONS:
             with self.subTest(python=python):

@@ -32,9 +32,16 @@ static uint32_t first_with(wg_id_map **firsts, uint64_t key, uint32_t index)
     return index;
 }
 
+/* Python calls generated code "<string>", as with torch.compile's launchers. Its lines cannot be
+ * looked up, but may be all there is, as under `python -c`. */
+static int usefulness(const wg_code_place *place)
+{
+    return !place || !place->line ? 0 : strcmp(place->file, "<string>") == 0 ? 1 : 2;
+}
+
 static const wg_code_place *better_line(const wg_code_place *inner, const wg_code_place *outer)
 {
-    return inner->line || !outer || !outer->line ? inner : outer;
+    return usefulness(inner) >= usefulness(outer) ? inner : outer;
 }
 
 static void resolve_frames(wg_origins *origins)
