@@ -69,6 +69,8 @@ def compare(groups: list[list[Program]]) -> str:
     """The first group's time over the second's. Their processes take turns on one processor."""
     programs = [each for pair in zip(*groups) for each in pair]
     for each in programs:
+        each.ask()  # so that it has started
+    for each in programs:
         os.sched_setaffinity(each.process.pid, {max(os.sched_getaffinity(0))})
     rounds = [{each: each.ask() for each in programs} for _ in range(25)]
     medians = [[statistics.median(times[each] for times in rounds) for each in group]
