@@ -38,7 +38,7 @@ wg_profile *wg_profile_borrow(const wg_recording *recording, const char *label)
 {
     wg_profile *profile = wg_alloc(1, sizeof *profile);
     profile->recording = recording;
-    profile->label = wg_strdup(label);
+    profile->label = label ? wg_strdup(label) : NULL;
     return profile;
 }
 
@@ -157,7 +157,12 @@ void wg_profile_free(wg_profile *profile)
 
 const char *wg_profile_label(const wg_profile *profile)
 {
-    return profile->label;
+    return profile->label ? profile->label : "this run";
+}
+
+bool wg_profile_is_unsaved(const wg_profile *profile)
+{
+    return !profile->label;
 }
 
 const wg_recording *wg_profile_recording(const wg_profile *profile)

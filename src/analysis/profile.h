@@ -37,11 +37,12 @@ size_t wg_profile_read_runs(const char *const *paths, size_t count, wg_joining j
 /* For a recording that is already in memory, and must outlive the profile. */
 wg_profile *wg_profile_borrow(const wg_recording *recording, const char *label);
 
-/* The same, and frees the recording with itself. */
+/* The same, and frees the recording with itself. With no label, it is a run that has no file. */
 wg_profile *wg_profile_adopt(wg_recording *recording, const char *label);
 
 /* What the user calls the run: its file, or the first of several. */
 const char *wg_profile_label(const wg_profile *profile);
+bool wg_profile_is_unsaved(const wg_profile *profile);
 const wg_recording *wg_profile_recording(const wg_profile *profile);
 
 /* Its files, as they were named. None if it is borrowed. */

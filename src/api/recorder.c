@@ -197,7 +197,7 @@ static bool finish(void *context, wg_error *err)
     for (size_t i = 0; done && !wg_was_collected(&converted) && i < recording->notice_count; i++)
         wg_warn(&recorder->options.input.warner, "%s", recording->notices[i].text);
     if (done)
-        c->profile = wg_profile_adopt(recording, recorder->output ? recorder->output : "this run");
+        c->profile = wg_profile_adopt(recording, recorder->output);
     else
         wg_recording_free(recording);
     remove_logs(recorder);

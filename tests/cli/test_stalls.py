@@ -162,7 +162,8 @@ class Stalls(CommandTest):
         kernel = self.kernel(path)
         self.assertEqual((kernel["by"], kernel["basis"]), ("instruction", "missing"))
         self.assertNotIn("warp_instructions", kernel["rows"][0])
-        self.assertIn("Look at 0020, with 60% of the samples: global memory 90% (LDG at 0000), "
+        self.assertIn("Look at The instruction at 0020, with 60% of the samples: "
+                      "global memory 90% (LDG at 0000), "
                       "fixed latency 10% STS [R4], R2", self.text("source", path))
 
     def test_another_process_keeps_its_samples(self):

@@ -96,6 +96,18 @@ class Record(Python):
                 say(list(values(run, "time")))"""), [["a"]])
         self.assertEqual([row["kernel"] for row in self.rows("out.wg")], ["a"])
 
+    def test_the_report_suggests_commands_for_a_file_only_if_there_is_one(self):
+        unsaved, saved = self.python("""
+            texts = []
+            for output in None, "run.wg":
+                with warpgauge.record(output) as run:
+                    launch(b"a", 1000)
+                texts.append(str(run))
+            say(*texts)""")
+        self.assertRegex(unsaved, r"warpgauge report FILE -o .*\nFILE +this run, once you have")
+        self.assertRegex(saved, r"warpgauge report \S*run.wg -o")
+        self.assertNotIn("FILE", saved)
+
     def test_options(self):
         self.assertEqual(self.python("""
             with warpgauge.record(kernel_name="b", launch_skip=1, launch_count=2, origins=False,

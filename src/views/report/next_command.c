@@ -25,7 +25,9 @@ char *wg_file_command(const wg_report *report, const char *name)
     const wg_options *options = report->options;
     const wg_string_set *paths = wg_profile_paths(report->query.profile);
     char *command = wg_format("warpgauge %s", name);
-    if (!paths->count) /* `record` has just saved it */
+    if (wg_profile_is_unsaved(report->query.profile))
+        append_file(&command, "FILE");
+    else if (!paths->count) /* `record` has just saved it */
         append_file(&command, options->saved_as ? options->saved_as
                                                 : wg_profile_label(report->query.profile));
     if (paths->count > MOST_FILES)

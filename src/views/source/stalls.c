@@ -171,7 +171,7 @@ void wg_say_hot_rows(wg_sink *sink, const wg_source_breakdown *source, size_t mo
     for (size_t i = 0; i < count; i++) {
         const wg_source_row *row = rows[i];
         bool is_line = source->view == WG_SOURCE_BY_LINE;
-        char *words = !is_line     ? wg_format("%04x", row->number)
+        char *words = !is_line     ? wg_format("The instruction at %04x", row->number)
                       : *row->name ? wg_format("%s:%u", basename(row->name), row->number)
                                    : wg_strdup("Code with no line");
         char *reasons = main_reasons(source, row);

@@ -146,6 +146,8 @@ static void say_next(wg_sink *sink, const wg_brief *brief, wg_leads leads, size_
         suggest(&next, wg_format("%s -o report.html", same), wg_strdup("a page to explore"));
     }
     say_suggestions(sink, &next);
+    if (wg_profile_is_unsaved(report->query.profile))
+        wg_say(sink, WG_NOTE_TITLE, "FILE", "this run, once you have saved it");
     free(same);
 }
 
