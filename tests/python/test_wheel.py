@@ -40,7 +40,8 @@ class Wheel(unittest.TestCase):
         path = cls.folder / "tools" / "cmake"
         path.parent.mkdir()
         path.write_text(f"#!{sys.executable}\nimport os, sys, pip\n"
-                        f"os.execv({shutil.which('cmake')!r}, ['cmake', *sys.argv[1:]])\n")
+                        f"sys.argv[0] = {shutil.which('cmake')!r}\n"
+                        "os.execv(sys.argv[0], sys.argv)\n")
         path.chmod(0o755)
         return path.parent
 
