@@ -29,6 +29,7 @@ static void add_device(wg_overview *overview, const wg_breakdown *device)
     overview->time.tracing += device->tracing;
     overview->time.is_estimated |= device->is_estimated;
     overview->time.idle_is_hidden |= device->idle_is_hidden;
+    overview->time.is_shared |= device->is_shared;
     overview->time.is_narrowed |= device->is_narrowed;
     overview->time.filled_count += device->filled_count;
     overview->time.unknown_count += device->unknown_count;

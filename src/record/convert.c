@@ -8,6 +8,7 @@
 #include "record/log_folder.h"
 #include "record/plan_file.h"
 #include "store/shared_gpus.h"
+#include "store/turns.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -286,6 +287,25 @@ static bool open_logs(const char *folder, opened_log **logs, size_t *count, wg_e
     return opened;
 }
 
+static void note_other_processes(wg_recording *recording)
+{
+    wg_turns turns = wg_turns_of(recording);
+    bool *noted = wg_alloc(recording->process_count, sizeof *noted);
+    for (size_t i = 0; i < recording->class_count; i++) {
+        const wg_class *class = &recording->classes[i];
+        if (!turns.devices[class->device].is_shared || noted[class->process])
+            continue;
+        noted[class->process] = true;
+        *WG_APPEND(recording->notices, recording->notice_count) = (wg_notice){
+            class->process,
+            wg_strdup("another process or context took turns on the GPU. Kernels' times and idle "
+                      "time include those turns, and bytes include what changing over moved. "
+                      "Record on an idle GPU")};
+    }
+    free(noted);
+    wg_turns_free(&turns);
+}
+
 bool wg_convert_folder(const char *folder, wg_converted *result, wg_error *err)
 {
     *result = (wg_converted){.recording = wg_alloc(1, sizeof(wg_recording))};
@@ -304,6 +324,8 @@ bool wg_convert_folder(const char *folder, wg_converted *result, wg_error *err)
         *WG_APPEND(result->recording->settings, result->recording->setting_count) =
             (wg_setting){wg_strdup(WG_STARTED), wg_format("%lld", (long long)common.origin)};
     wg_counted_finish(&shared.counted, result->recording);
+    if (converted)
+        note_other_processes(result->recording);
     free(logs);
     wg_origin_index_clear(&shared.origins);
     wg_id_map_clear(&shared.devices);

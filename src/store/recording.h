@@ -71,6 +71,8 @@ typedef struct {
     uint32_t throttle; /* NVML's clock event reasons, as bits */
 } wg_clock;
 
+enum { WG_CLOCK_IS_IDLE = 1 }; /* among those reasons */
+
 typedef struct {
     char *mangled;
     uint32_t registers;    /* per thread */

@@ -37,6 +37,15 @@ class Modes(FakeGpuTest):
         self.assertLess(run.executions, 6000 + 200)
         self.assertEqual(run.metric("a", "flops")["basis"], "estimated")
 
+    def test_another_process_on_the_gpu_is_noticed(self):
+        script = "repeat 20 { @long,ns=5e6,bytes=4e6 }"
+        for options in [], ["--metrics", "bytes_dram"]:
+            for share, shared in ("0.9", False), ("0.4", True):
+                run = self.record(script, *options, FAKE_OWN_SHARE=share)
+                self.assertEqual("took turns" in run.notices, shared)
+                self.assertEqual("turns" in (run.metric("long", "time").get("note") or ""), shared)
+                self.assert_near(run.value("long", "bytes_dram"), 20 * 4e6)
+
     def test_none_runs_nothing_twice(self):
         run = self.record(f"repeat 400 {{ {A} {B} }}", "--replay", "none")
         self.assertEqual(run.executions, 800)

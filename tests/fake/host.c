@@ -33,7 +33,7 @@ static const struct counter {
     {"*tensor*", 0, OF(tensor), 0, {0}},
     {"*stalled*", 1, OF(instructions), 1, {0, 8, 5}},
     {"gpu__time_duration*", 0, OF(ns), 1, {0}},
-    {"*__cycles_*", 0, OF(ns), 2, {0}},
+    {"*__cycles_*", 0, OF(ns), 2 * 132, {0}},
     {"dram__bytes_*", 0, OF(bytes), 0.5, {0}},
     {"dram__bytes*", 0, OF(bytes), 1, {0}},
     {"lts__t_bytes*", 0, OF(bytes), 2, {0}},
@@ -78,6 +78,8 @@ static double value_of(const char *name, const fake_range *range)
         work -= read->cached_bytes;
     if (getenv("FAKE_READS_ZERO") && fnmatch(getenv("FAKE_READS_ZERO"), name, 0) == 0)
         work = 0;
+    if (fnmatch("*__cycles_*", name, 0) == 0 && counter->field == OF(ns))
+        work *= fake_setting("FAKE_OWN_SHARE", 1);
     return counter->factor * work + counter->trace_adds[0] * read->traced_kernels +
            counter->trace_adds[1] * read->traced_warps +
            counter->trace_adds[2] * read->traced_block_warps;

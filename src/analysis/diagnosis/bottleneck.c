@@ -111,6 +111,8 @@ static const char *why_untrusted(const wg_bottleneck *bottleneck, const wg_roofs
 {
     for (wg_roof_id id = 0; id < WG_ROOF_COUNT; id++) {
         const wg_roof *roof = &roofs->at[id];
+        if (roof->rate.caveats & WG_CAVEAT_INTERRUPTED)
+            return "its time includes another process's turns on the GPU; record on an idle one";
         if (roof->suspected)
             return "it seems to multiply integers on tensor cores, which this file did not count; "
                    "`warpgauge record` does";

@@ -91,6 +91,7 @@ static void take_own_times(const wg_recording *recording, wg_durations *duration
 typedef struct {
     const wg_recording *recording;
     const wg_populations *populations;
+    const wg_turns *turns;
     wg_durations durations;
     uint32_t *known; /* scratch: some of a class's launches */
     double *times;   /* scratch, until all times are filled in */
@@ -324,6 +325,25 @@ static double unless_lone(const builder *build, const wg_class_launches *class, 
     return alike && class->count >= MIN_LAUNCHES_FOR_LONE ? (shortest + longest) / 2 : own;
 }
 
+/* On a GPU that other processes use too: the launch's time without their turns. The quickest of the
+ * launches around it had none, unless it is too long for that. */
+static double without_turns(const builder *build, const wg_class_launches *class, size_t place)
+{
+    uint32_t launch = class->launches[place];
+    double own = wg_duration(&build->durations, launch), quickest = own;
+    double extent = wg_extent(build->populations, build->recording, launch);
+    if (!(own > WG_SHORTEST_TURN_NS))
+        return own;
+    size_t first = place > LONE_AMONG ? place - LONE_AMONG : 0;
+    for (size_t i = first; i < class->count && i <= place + LONE_AMONG; i++) {
+        uint32_t other = class->launches[i];
+        quickest = fmin(quickest, wg_duration(&build->durations, other) * extent /
+                                      wg_extent(build->populations, build->recording, other));
+    }
+    double time = own > ALIKE * quickest + WG_SHORTEST_TURN_NS ? quickest : own;
+    return time > WG_TURN_NS ? time * wg_turns_of_launch(build->turns, launch)->long_share : time;
+}
+
 static void find_work_times(builder *build, const wg_class_launches *class, const bool *overlapped,
                             double unknown)
 {
@@ -335,7 +355,9 @@ static void find_work_times(builder *build, const wg_class_launches *class, cons
     double per_thread = NAN; /* of the launches that ran alone around here */
     for (size_t i = 0, before = 0; i < class->count; i++) {
         uint32_t launch = class->launches[i];
-        double work = unless_lone(build, class, i);
+        double work = wg_turns_of_launch(build->turns, launch)->is_shared
+                          ? without_turns(build, class, i)
+                          : unless_lone(build, class, i);
         if (before < alone && build->known[before] == launch) {
             before++;
             per_thread = NAN;
@@ -394,6 +416,7 @@ wg_durations wg_durations_of(const wg_recording *recording, const wg_populations
     builder build = {
         recording,
         populations,
+        &samples->turns,
         {.launches = recording->launches,
          .untraced = wg_subset_new(count),
          .misleading = wg_subset_new(count),

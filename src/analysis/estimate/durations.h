@@ -52,7 +52,7 @@ static inline wg_duration_source wg_duration_source_of(const wg_durations *durat
 }
 
 /* The time that shows how much work a launch did. That is the time of launches like it if it shared
- * the GPU or was a lone outlier, and a guess if it has none. */
+ * the GPU with other streams or processes or was a lone outlier, and a guess if it has none. */
 static inline float wg_work_time(const wg_durations *durations, size_t launch)
 {
     if (wg_subset_has(&durations->misleading, launch))

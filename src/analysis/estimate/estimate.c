@@ -13,6 +13,9 @@
  * needs no note below the second. */
 static const double MAX_FILLED_SHARE = 0.2, NOTED_FILLED_SHARE = 0.1;
 
+/* Other processes' turns make a row's time misleading beyond this share of it. */
+static const double NOTED_TURNS_SHARE = 0.1;
+
 /* How far off a time that was filled in may be. */
 static const double FILLED_ERROR = 0.15;
 
@@ -63,6 +66,11 @@ const wg_model *wg_estimator_model(const wg_estimator *estimator)
     return estimator->imported ? NULL : &estimator->model;
 }
 
+bool wg_estimator_is_shared(const wg_estimator *estimator, uint32_t device)
+{
+    return !estimator->imported && estimator->model.samples.turns.devices[device].is_shared;
+}
+
 double wg_estimator_duration(const wg_estimator *estimator, uint32_t launch)
 {
     return estimator->imported ? estimator->recording->imported->lists[launch].nanoseconds
@@ -72,6 +80,18 @@ double wg_estimator_duration(const wg_estimator *estimator, uint32_t launch)
 static wg_value missing(const char *reason)
 {
     return (wg_value){.value = NAN, .spread = NAN, .basis = WG_MISSING, .reason = reason};
+}
+
+/* The nanoseconds in which other processes had the GPU. */
+static double time_in_other_turns(const wg_model *model, const uint32_t *launches, size_t count)
+{
+    const wg_turns *turns = &model->samples.turns;
+    double sum = 0;
+    for (size_t i = 0; turns->any_shared && i < count; i++)
+        if (wg_turns_of_launch(turns, launches[i])->is_shared)
+            sum += fmax(0, wg_duration(&model->durations, launches[i]) -
+                               wg_work_time(&model->durations, launches[i]));
+    return sum;
 }
 
 static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t count,
@@ -101,6 +121,8 @@ static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t
     double total = sums[WG_DURATION_TRACED] + sums[WG_DURATION_REPLAYED] + sums[WG_DURATION_FILLED];
     bool measured =
         !counts[WG_DURATION_UNKNOWN] && sums[WG_DURATION_FILLED] <= MAX_FILLED_SHARE * total;
+    bool interrupted =
+        time_in_other_turns(&estimator->model, launches, count) > NOTED_TURNS_SHARE * total;
     tally->time = (wg_value){
         .value = total / 1e9,
         .spread = NAN,
@@ -108,7 +130,8 @@ static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t
         .samples = (uint32_t)(counts[WG_DURATION_TRACED] + counts[WG_DURATION_REPLAYED]),
         .caveats =
             (sums[WG_DURATION_FILLED] > NOTED_FILLED_SHARE * total ? WG_CAVEAT_TIME_FILLED : 0U) |
-            (counts[WG_DURATION_REPLAYED] ? WG_CAVEAT_REPLAYED : 0U),
+            (counts[WG_DURATION_REPLAYED] ? WG_CAVEAT_REPLAYED : 0U) |
+            (interrupted ? WG_CAVEAT_INTERRUPTED : 0U),
         .basis = measured ? WG_MEASURED : WG_ESTIMATED,
         .error = measured || total == 0 ? 0 : FILLED_ERROR * sums[WG_DURATION_FILLED] / total,
     };

@@ -15,6 +15,9 @@ void wg_estimator_free(wg_estimator *estimator);
 /* For the estimator's own parts. NULL for an import. */
 const struct wg_model *wg_estimator_model(const wg_estimator *estimator);
 
+/* Whether other processes took turns on the device. */
+bool wg_estimator_is_shared(const wg_estimator *estimator, uint32_t device);
+
 /* A launch's nanoseconds: traced, or else those of launches like it, or else its replay's. NaN if
  * there are none of these. */
 double wg_estimator_duration(const wg_estimator *estimator, uint32_t launch);

@@ -114,9 +114,12 @@ static void add_sample(const wg_recording *recording, wg_samples *samples, const
     for (const wg_reading *reading = first; treatment == WG_TIMED && !timing && reading < end;
          reading++)
         counted |= samples->traits[reading->counter].patched;
+    double own_share = wg_turns_own_share(&samples->turns, first, end);
     for (const wg_reading *reading = first; reading < end; reading++) {
-        wg_point point =
-            point_of(recording, samples->traits[reading->counter].nature, reading, timing);
+        wg_nature nature = samples->traits[reading->counter].nature;
+        wg_point point = point_of(recording, nature, reading, timing);
+        if (nature == WG_NATURE_SPAN && reading != timing && reading->launch == first->launch)
+            point.value /= own_share;
         if (counted && (int)reading->counter == samples->instructions)
             *WG_APPEND(samples->counted, samples->counted_count) = point;
         else if (isfinite(point.value))
@@ -219,6 +222,7 @@ wg_samples wg_samples_of(const wg_recording *recording, const wg_populations *po
         .tensor_cycles = wg_recording_counter(recording, "sm__pipe_tensor_cycles_active.sum"),
         .l2_bytes = wg_recording_counter(recording, "lts__t_bytes.sum"),
         .order = wg_alloc(recording->counter_count, sizeof *samples.order),
+        .turns = wg_turns_of(recording),
         .points = wg_alloc(recording->reading_count, sizeof *samples.points),
         .series_starts =
             wg_alloc(populations->count * recording->counter_count + 1, sizeof(uint32_t)),
@@ -249,6 +253,7 @@ void wg_samples_free(wg_samples *samples)
 {
     free(samples->traits);
     free(samples->order);
+    wg_turns_free(&samples->turns);
     free(samples->points);
     free(samples->series_starts);
     wg_subset_clear(&samples->sampled);

@@ -4,6 +4,7 @@
 
 #include "analysis/estimate/populations.h"
 #include "base/subset.h"
+#include "store/turns.h"
 
 /* Counters are read over a span that is longer than the launch. */
 typedef enum {
@@ -41,6 +42,8 @@ typedef struct {
     int instructions, tensor_cycles, l2_bytes; /* those counters, or -1 */
     uint32_t
         *order; /* all counters, the first two of those first: others are estimated from them */
+
+    wg_turns turns;
 
     wg_point *points; /* by population, counter and launch */
     size_t point_count;

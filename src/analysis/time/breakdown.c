@@ -287,6 +287,7 @@ static void break_down(const wg_recording *recording, const wg_estimator *estima
     }
     for (size_t i = 0; i < count; i++) {
         results[i].has_trace = !recording->imported;
+        results[i].is_shared = wg_estimator_is_shared(estimator, first + (uint32_t)i);
         results[i].is_narrowed = lines[i].clock.windows.count > 0;
         results[i].is_estimated = wg_recording_setting(recording, WG_CLOCKS_ASSUMED) != NULL;
         divide(&lines[i], has_operators, &results[i]);

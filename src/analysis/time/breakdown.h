@@ -31,6 +31,7 @@ typedef struct {
     size_t unknown_count; /* launches with no time at all */
     bool is_estimated;    /* for those launches, gaps that measuring hid, or files on two clocks */
     bool idle_is_hidden;  /* measuring hid most gaps, so idle and total are lower bounds */
+    bool is_shared;       /* other processes' turns lie in both its kernels and its idle time */
     bool is_narrowed;     /* to windows */
     wg_device_clocks clocks;
     bool has_trace; /* false for an import, of which only launch_seconds means anything */

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CLOCK_REASON_IDLE = 1 };
-
 #define SM_CYCLES "sm__cycles_elapsed.sum"
 
 /* A counted clock is believed for a kernel with this share of its device's time, and differs from
@@ -29,10 +27,10 @@ static void add_reported(const wg_recording *recording, wg_device_clocks *result
     bool *read_busy = wg_alloc(recording->device_count, sizeof *read_busy);
     for (size_t i = 0; i < recording->clock_count; i++)
         read_busy[recording->clocks[i].device] |=
-            !(recording->clocks[i].throttle & CLOCK_REASON_IDLE);
+            !(recording->clocks[i].throttle & WG_CLOCK_IS_IDLE);
     for (size_t i = 0; i < recording->clock_count; i++) {
         const wg_clock *clock = &recording->clocks[i];
-        if (read_busy[clock->device] && clock->throttle & CLOCK_REASON_IDLE)
+        if (read_busy[clock->device] && clock->throttle & WG_CLOCK_IS_IDLE)
             continue;
         include(&results[clock->device].sm, clock->sm_mhz);
         include(&results[clock->device].memory, clock->memory_mhz);
@@ -68,7 +66,7 @@ static void lower(wg_device_clocks *clocks, double mhz)
     if (!(mhz >= 1 && mhz < clocks->sm.least && mhz < (1 - NOTABLE_DROP) * clocks->sm.most))
         return;
     clocks->sm.least = (uint32_t)lround(mhz);
-    if (!(clocks->throttle & ~(uint32_t)CLOCK_REASON_IDLE))
+    if (!(clocks->throttle & ~(uint32_t)WG_CLOCK_IS_IDLE))
         clocks->throttle |= 1U << WG_THROTTLE_UNDER_LOAD_BIT;
 }
 

@@ -21,6 +21,7 @@ static const struct {
      "may be low"},
     {WG_CAVEAT_TIME_FILLED,
      "measuring disturbed some launches, so their times are taken from similar ones", ""},
+    {WG_CAVEAT_INTERRUPTED, "the time includes another process's turns on the GPU", NULL},
     {WG_CAVEAT_RESCALED, "elapsed cycles are scaled to the traced time", NULL},
     {WG_CAVEAT_AVERAGED, "from the file's average over several launches", NULL},
     {WG_CAVEAT_UNDECIDABLE,

@@ -268,8 +268,8 @@ wg_leads wg_say_changes(wg_sink *sink, const wg_brief *brief, size_t most)
 {
     const wg_breakdown *time = &brief->time;
     /* Without the run's whole length, shares are of its kernels' time. */
-    bool of_run =
-        brief->is_about_run && !time->idle_is_hidden && !time->unknown_count && time->total > 0;
+    bool of_run = brief->is_about_run && !time->idle_is_hidden && !time->is_shared &&
+                  !time->unknown_count && time->total > 0;
     double whole = of_run ? time->total : brief->whole;
     change_list list = {0};
     add_kernels(&list, brief);
