@@ -66,19 +66,20 @@ def whole(path: Path) -> warpgauge.Profile:
 
 
 def compare(groups: list[list[Program]]) -> str:
-    """The first group's time over the second's. Their processes take turns on one processor."""
+    """The first group's time over the second's. Their processes take turns on one processor. Each
+    one's time is the first percentile of its batches, since other load only ever adds to them."""
     programs = [each for pair in zip(*groups) for each in pair]
     for each in programs:
         each.ask()  # so that it has started
     for each in programs:
         os.sched_setaffinity(each.process.pid, {max(os.sched_getaffinity(0))})
-    rounds = [{each: each.ask() for each in programs} for _ in range(25)]
-    medians = [[statistics.median(times[each] for times in rounds) for each in group]
-               for group in groups]
+    rounds = [{each: each.ask() for each in programs} for _ in range(50)]
+    times = [[statistics.quantiles((batch for asked in rounds for batch in asked[each]), n=100)[0]
+              for each in group] for group in groups]
     print("us an operator:",
-          " against ".join(" ".join(f"{each:.2f}" for each in group) for group in medians))
-    first, second = map(statistics.mean, medians)
-    error = sum(statistics.variance(group) / len(group) for group in medians) ** 0.5
+          " against ".join(" ".join(f"{each:.2f}" for each in group) for group in times))
+    first, second = map(statistics.mean, times)
+    error = sum(statistics.variance(group) / len(group) for group in times) ** 0.5
     return f"{first / second:.4f}x, with a standard error of {error / second:.4f}"
 
 

@@ -15,6 +15,7 @@ from torch import nn
 from torch.nn import functional
 
 WIDTH, LAYERS, TOKENS = 4096, 4, 16
+BATCH = 50
 
 
 def memory() -> dict[str, float]:
@@ -110,14 +111,17 @@ def time_steps(step: Callable[[], None], count: int = 100) -> tuple[float, float
 
 
 def loop() -> None:
-    """Bound by the host: answers with the microseconds of one tiny operator."""
+    """Bound by the host: answers with the microseconds of one tiny operator in each batch."""
     x = torch.zeros(32, device="cuda")
     for _ in sys.stdin:
-        start = time.perf_counter()
-        for _ in range(2000):
-            x.add_(1)
+        batches = []
+        for _ in range(20):
+            start = time.perf_counter()
+            for _ in range(BATCH):
+                x.add_(1)
+            batches.append((time.perf_counter() - start) / BATCH * 1e6)
         torch.cuda.synchronize()
-        print((time.perf_counter() - start) / 2000 * 1e6, flush=True)
+        print(json.dumps(batches), flush=True)
 
 
 if __name__ == "__main__":
