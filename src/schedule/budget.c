@@ -70,16 +70,25 @@ double wg_budget_allowance(const wg_budget *budget)
     return fmax(1, ((double)budget->passes - USUAL_PASSES) / 2 + 1);
 }
 
-double wg_budget_step_price(const wg_budget *budget)
+static double step_price_with(const wg_budget *budget, double allowance)
 {
-    double allowance = wg_budget_allowance(budget);
     double steps = budget->spent_on_steps / allowance;
     double used = steps / (STEP_SECONDS + STEP_SHARE * budget->run);
-    if (!wg_budget_allows(budget, 0))
-        return INFINITY;
     double price =
         STEP_PRICE * (budget->gpu + STEP_SPENDING_SHARE * steps) * (1 + used * used * used);
     return fmin(price * discount(budget), HIGHEST_STEP_PRICE * budget->gpu) / allowance;
+}
+
+double wg_budget_step_price(const wg_budget *budget)
+{
+    return wg_budget_allows(budget, 0) ? step_price_with(budget, wg_budget_allowance(budget))
+                                       : INFINITY;
+}
+
+double wg_budget_usual_weight(const wg_budget *budget)
+{
+    double usual = step_price_with(budget, 1);
+    return usual > 0 ? step_price_with(budget, wg_budget_allowance(budget)) / usual : 1;
 }
 
 double wg_budget_savings(const wg_budget *budget)

@@ -46,6 +46,9 @@ double wg_budget_allowance(const wg_budget *budget);
 /* The gain that a second of steps must bring. Infinite if the limit is reached. */
 double wg_budget_step_price(const wg_budget *budget);
 
+/* A factor of at most 1, for gains that are to pay the usual price with no allowance. */
+double wg_budget_usual_weight(const wg_budget *budget);
+
 /* What has been saved up for upkeep, and the seconds of GPU time in which `cost` more would be. */
 double wg_budget_savings(const wg_budget *budget);
 double wg_budget_time_to_save(const wg_budget *budget, double cost);

@@ -19,6 +19,10 @@ static const double FEW_SLOTS = 64, SET_UP_SECONDS = 0.002;
 /* The open pass is kept for this share of the gain that a step needs. */
 static const double STAY_SHARE = 0.52;
 
+/* The allowance for many passes is for the leading counters, and for the first measurements of
+ * functions with this share of the time. The rest is sampled on the way. */
+static const double ALLOWED_SHARE = 0.005;
+
 /* Doubt counts for this much beside first measurements. */
 static const double DOUBT_WEIGHT = 0.18;
 
@@ -78,7 +82,7 @@ typedef struct {
 static gains add_up_gains(const wg_cycle *cycle, const wg_demand *demand, const wg_budget *budget)
 {
     gains sums = {0};
-    double allowance = wg_budget_allowance(budget);
+    double usual_weight = wg_budget_usual_weight(budget);
     double expected = patience(demand), latest = fmin(LATEST_LAUNCHES, expected);
     for (uint32_t i = 0; i < demand->function_count; i++) {
         const wg_function_demand *function = &demand->functions[i];
@@ -92,9 +96,10 @@ static gains add_up_gains(const wg_cycle *cycle, const wg_demand *demand, const 
                           (function->measured[measurement].taken ? DOUBT_WEIGHT : 1);
             sums.expected[group] += gain;
             sums.first[group] += function->measured[measurement].taken ? 0 : gain;
-            /* The allowance for many passes is for going to each of them once. */
-            bool again = function->measured[measurement].taken && measurement != cycle->leading;
-            sums.latest[group] += age > latest ? 0 : again ? gain / allowance : gain;
+            bool allowed =
+                measurement == cycle->leading ||
+                (!function->measured[measurement].taken && gain >= ALLOWED_SHARE * budget->gpu);
+            sums.latest[group] += age > latest ? 0 : allowed ? gain : gain * usual_weight;
         }
     }
     return sums;

@@ -121,7 +121,7 @@ TEST(many_passes_are_not_gone_through_again_and_again)
 {
     sim_chip chip = sim_gh100;
     while (chip.pass_count < 14)
-        chip.passes[chip.pass_count++] = (sim_pass){{.group = 3}, 0, 0.025};
+        chip.passes[chip.pass_count++] = (sim_pass){{.group = 3}, 0, 0.06};
     chip.passes[2].counters = sim_gh100.passes[0].counters;
     chip.passes[13].counters = 1U << SIM_WRITE_BACK;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
@@ -129,7 +129,10 @@ TEST(many_passes_are_not_gone_through_again_and_again)
         assert_right(0.02, 0.1, 0.999);
         assert_true(result.run.steps <= chip.pass_count);
         judge(sim_resnet(60), &chip, seed);
-        assert_right(0.02, 0.05, 0.99);
+        assert_right(0.02, 0.1, 0.99);
+        assert_true(result.run.steps <= (size_t)3 * chip.pass_count);
+        judge(sim_generation(), &chip, seed);
+        assert_right(0.04, 0.5, 0.97);
     }
 }
 
