@@ -44,10 +44,16 @@ class RecordedChecks(unittest.TestCase):
         self.check("models", "resnet", "lengths", "vision", "generate", "forward", "calibration")
 
     def test_kernels_have_their_lines_and_operators(self):
-        self.check("origins", "resnet", "solver", "triton")
+        self.check("origins")
 
     def test_every_function_of_note_has_samples_of_stalls(self):
         self.check("kernel", "solver", "graph", "unreplayed")
+
+    def test_only_the_chosen_part_of_a_run_is_recorded(self):
+        self.check("windows")
+
+    def test_another_process_is_noticed_and_kept_out_of_the_estimates(self):
+        self.check("sharing")
 
     def test_programs_print_what_they_print_natively(self):
         self.check("harmless", "native", "default")

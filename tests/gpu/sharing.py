@@ -14,7 +14,7 @@ from checks import ROOT, kernels, main, near, program, record, report, value
 METRICS = "bytes_dram", "bytes_l2"
 # Kernels that are far shorter than a turn, and far longer.
 CASES = {"solver": (program("solver", 400), []),
-         "chosen": (program("solver", 400), ["--metrics", ",".join(METRICS)]),
+         "chosen": (program("solver", 400), ["--metrics", ",".join([*METRICS, "bytes_l1"])]),
          "matmul": (program("matmul"), ["-k", "tiled"])}
 
 
