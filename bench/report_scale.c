@@ -29,7 +29,7 @@ static const char *warpgauge;
 static wg_recording *million_launches(void)
 {
     wg_recording *recording = build_loop(STEPS);
-    recording->counted_listing_count = 0;
+    recording->counted_listing_count = recording->waste_count = 0;
     uint64_t seed = 1;
     for (size_t i = 0; i < recording->reading_count; i++)
         recording->readings[i].value *= 1 + 0.01 * wg_random_unit(&seed);
