@@ -23,6 +23,7 @@ enum {
     WG_CAVEAT_ONLY_ZEROS = 1 << 11,    /* it covers only launches whose code has no such work */
     WG_CAVEAT_AVERAGED = 1 << 12,      /* an import gives only the average of its launches */
     WG_CAVEAT_INTERRUPTED = 1 << 13,   /* the time includes other processes' turns on the GPU */
+    WG_CAVEAT_DELAYED = 1 << 14,       /* or launches that were held up for an unknown reason */
     WG_CAVEAT_UNDECIDABLE = 1 << 8,    /* other source could have given the same machine code */
 };
 

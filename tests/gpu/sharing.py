@@ -9,12 +9,13 @@ import subprocess
 import time
 from functools import partial
 
-from checks import ROOT, kernels, main, near, program, record, report, value
+from checks import ROOT, WARPGAUGE, kernels, main, near, program, record, report, value
 
 METRICS = "bytes_dram", "bytes_l2"
 # Kernels that are far shorter than a turn, and far longer.
 CASES = {"solver": (program("solver", 400), []),
          "chosen": (program("solver", 400), ["--metrics", ",".join([*METRICS, "bytes_l1"])]),
+         "streamed": (program("solver", 400), ["--metrics", ",".join(METRICS)]),
          "matmul": (program("matmul"), ["-k", "tiled"])}
 
 
@@ -31,10 +32,15 @@ def check_case(name, folder):
     paths = folder / f"{name}-alone.wg", folder / f"{name}-shared.wg"
     for path, is_shared in zip(paths, (False, True)):
         result = report(path, ["time"], "--top", "1")
-        yield f"{path.name} {'has a' if is_shared else 'has no'} notice", (
-            ("took turns" in str(result["summary"]["notices"])) == is_shared)
+        # Streamed samples are seldom interrupted, so only the times may show the neighbour.
+        if name != "streamed":
+            yield f"{path.name} {'has a' if is_shared else 'has no'} notice", (
+                ("took turns" in str(result["summary"]["notices"])) == is_shared)
         note = result["rows"][0]["metrics"]["time"].get("note") or ""
-        yield f"the time in {path.name} has the note {note!r}", ("turns" in note) == is_shared
+        yield f"{path.name} has the note {note!r}", ("another process" in note) == is_shared
+    text = subprocess.check_output([WARPGAUGE, "report", paths[1]], text=True)
+    yield f"{name} blames neither the CPU nor a roof", (
+        "The CPU" not in text and "is limited by" not in text)
     alone, shared = (kernels(path, METRICS) for path in paths)
     for kernel, row in alone.items():
         for metric in METRICS if row["share"] > 0.04 else ():

@@ -227,6 +227,40 @@ TEST(growing_work_is_followed)
     }
 }
 
+/* Four functions, each of which takes a millisecond longer in one step out of 28. */
+static sim_program with_long_launches(bool same_step, bool more_work)
+{
+    sim_program program = {0};
+    for (uint32_t step = 0; step < 1000; step++) {
+        for (uint32_t function = 0; function < 4; function++) {
+            bool is_long = step % 28 == 27 - (same_step ? 0 : 7 * function);
+            double nanoseconds = is_long ? 1.05e6 : 5e4;
+            sim_add(&program, function, 100, more_work ? nanoseconds : 5e4, nanoseconds);
+        }
+    }
+    return program;
+}
+
+TEST(launches_that_are_held_up_do_no_more_work)
+{
+    judge(with_long_launches(false, false), &sim_gh100, 0);
+    assert_right(0.01, 0.01, 1);
+}
+
+TEST(steps_with_more_work_are_not_taken_to_be_held_up)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        judge(with_long_launches(seed % 2, true), &sim_gh100, seed);
+        if (seed % 2)
+            assert_right(0.05, 0.05, 1);
+        /* Scattered, and with no sample among them, they cannot be told from delays. */
+        for (const sim_row *row = result.rows; row < result.rows + result.row_count; row++) {
+            wg_value bytes = row->values[METRIC_DRAM];
+            assert_true(fabs(row->truths[METRIC_DRAM] / bytes.value - 1) < 0.02 + bytes.error);
+        }
+    }
+}
+
 TEST(a_further_step_of_a_steady_program_costs_little)
 {
     for (int model = 0; model < 2; model++) {
@@ -363,6 +397,8 @@ int main(void)
         CASE(every_class_is_counted_on_request),
         CASE(kernels_that_run_once_get_their_bytes),
         CASE(growing_work_is_followed),
+        CASE(launches_that_are_held_up_do_no_more_work),
+        CASE(steps_with_more_work_are_not_taken_to_be_held_up),
         CASE(a_further_step_of_a_steady_program_costs_little),
         CASE(a_long_run_is_sampled_to_its_end),
         CASE(a_long_kernel_is_counted_once_unless_that_takes_minutes),

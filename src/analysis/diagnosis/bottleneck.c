@@ -113,6 +113,9 @@ static const char *why_untrusted(const wg_bottleneck *bottleneck, const wg_roofs
         const wg_roof *roof = &roofs->at[id];
         if (roof->rate.caveats & WG_CAVEAT_INTERRUPTED)
             return "its time includes another process's turns on the GPU; record on an idle one";
+        if (roof->rate.caveats & WG_CAVEAT_DELAYED)
+            return "a few of its launches seem to have been held up, as by page faults in managed "
+                   "memory or another process on the GPU; prefetch, or record on an idle GPU";
         if (roof->suspected)
             return "it seems to multiply integers on tensor cores, which this file did not count; "
                    "`warpgauge record` does";

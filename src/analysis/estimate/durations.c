@@ -1,5 +1,6 @@
 #include "analysis/estimate/durations.h"
 
+#include "analysis/estimate/delays.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -385,7 +386,26 @@ static void pack_work_times(wg_durations *durations, size_t launches)
     durations->work_times = wg_resize(durations->work_times, count + 1, sizeof(float));
 }
 
-static void add_work_times(builder *build)
+static void add_delays(builder *build, const wg_samples *samples, const bool *overlapped)
+{
+    size_t count;
+    wg_delayed_launch *all =
+        wg_delays_of(build->recording, build->populations, samples, overlapped, &count);
+    if (count)
+        build->durations.delayed = wg_subset_new(build->recording->launch_count);
+    for (size_t i = 0; i < count; i++) {
+        if (wg_turns_of_launch(build->turns, all[i].launch)->is_shared)
+            continue;
+        build->durations.delays_may_be_work |= !all[i].is_certain;
+        wg_subset_add(&build->durations.delayed, all[i].launch);
+        wg_subset_add(&build->durations.misleading, all[i].launch);
+        build->durations.work_times[all[i].launch] = all[i].usual;
+    }
+    build->durations.has_delays = count;
+    free(all);
+}
+
+static void add_work_times(builder *build, const wg_samples *samples)
 {
     const wg_recording *recording = build->recording;
     bool *overlapped = wg_alloc(recording->launch_count, sizeof *overlapped);
@@ -405,6 +425,7 @@ static void add_work_times(builder *build)
             find_work_times(build, &build->populations->classes[population->classes[c]], overlapped,
                             unknown);
     }
+    add_delays(build, samples, overlapped);
     free(overlapped);
     pack_work_times(&build->durations, recording->launch_count);
 }
@@ -435,7 +456,7 @@ wg_durations wg_durations_of(const wg_recording *recording, const wg_populations
         if (recording->launches[i].treatment == WG_COUNTED)
             fill_from_work(&build, samples, i);
     free(build.times);
-    add_work_times(&build);
+    add_work_times(&build, samples);
     free(build.known);
     return build.durations;
 }
@@ -445,6 +466,7 @@ void wg_durations_free(wg_durations *durations)
     wg_subset_clear(&durations->untraced);
     free(durations->untraced_times);
     wg_subset_clear(&durations->misleading);
+    wg_subset_clear(&durations->delayed);
     free(durations->work_times);
     free(durations->classes);
 }

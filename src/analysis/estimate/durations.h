@@ -31,8 +31,10 @@ typedef struct {
     const wg_launch *launches;
     wg_subset untraced;
     wg_untraced_time *untraced_times;
-    wg_subset misleading;    /* launches whose time does not show their work */
-    float *work_times;       /* of those */
+    wg_subset misleading; /* launches whose time does not show their work */
+    float *work_times;    /* of those */
+    bool has_delays, delays_may_be_work;
+    wg_subset delayed;       /* if so, those of them that delays.h has found */
     wg_class_times *classes; /* for each class */
 } wg_durations;
 

@@ -13,8 +13,8 @@
  * needs no note below the second. */
 static const double MAX_FILLED_SHARE = 0.2, NOTED_FILLED_SHARE = 0.1;
 
-/* Other processes' turns make a row's time misleading beyond this share of it. */
-static const double NOTED_TURNS_SHARE = 0.1;
+/* Being held up makes a row's time misleading beyond this share of it. */
+static const double NOTED_DELAY_SHARE = 0.1;
 
 /* How far off a time that was filled in may be. */
 static const double FILLED_ERROR = 0.15;
@@ -82,18 +82,6 @@ static wg_value missing(const char *reason)
     return (wg_value){.value = NAN, .spread = NAN, .basis = WG_MISSING, .reason = reason};
 }
 
-/* The nanoseconds in which other processes had the GPU. */
-static double time_in_other_turns(const wg_model *model, const uint32_t *launches, size_t count)
-{
-    const wg_turns *turns = &model->samples.turns;
-    double sum = 0;
-    for (size_t i = 0; turns->any_shared && i < count; i++)
-        if (wg_turns_of_launch(turns, launches[i])->is_shared)
-            sum += fmax(0, wg_duration(&model->durations, launches[i]) -
-                               wg_work_time(&model->durations, launches[i]));
-    return sum;
-}
-
 static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t count,
                        wg_row_totals *tally)
 {
@@ -121,8 +109,6 @@ static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t
     double total = sums[WG_DURATION_TRACED] + sums[WG_DURATION_REPLAYED] + sums[WG_DURATION_FILLED];
     bool measured =
         !counts[WG_DURATION_UNKNOWN] && sums[WG_DURATION_FILLED] <= MAX_FILLED_SHARE * total;
-    bool interrupted =
-        time_in_other_turns(&estimator->model, launches, count) > NOTED_TURNS_SHARE * total;
     tally->time = (wg_value){
         .value = total / 1e9,
         .spread = NAN,
@@ -130,11 +116,38 @@ static void tally_time(wg_estimator *estimator, const uint32_t *launches, size_t
         .samples = (uint32_t)(counts[WG_DURATION_TRACED] + counts[WG_DURATION_REPLAYED]),
         .caveats =
             (sums[WG_DURATION_FILLED] > NOTED_FILLED_SHARE * total ? WG_CAVEAT_TIME_FILLED : 0U) |
-            (counts[WG_DURATION_REPLAYED] ? WG_CAVEAT_REPLAYED : 0U) |
-            (interrupted ? WG_CAVEAT_INTERRUPTED : 0U),
+            (counts[WG_DURATION_REPLAYED] ? WG_CAVEAT_REPLAYED : 0U),
         .basis = measured ? WG_MEASURED : WG_ESTIMATED,
         .error = measured || total == 0 ? 0 : FILLED_ERROR * sums[WG_DURATION_FILLED] / total,
     };
+}
+
+/* Marks a time of which a notable share was lost to other things. Where no sample has ruled out
+ * that delayed launches did more work, the work's error allows for that. */
+static void allow_for_delays(wg_estimator *estimator, const uint32_t *launches, size_t count,
+                             wg_value *time)
+{
+    const wg_samples *samples = &estimator->model.samples;
+    const wg_durations *durations = &estimator->model.durations;
+    if (!(samples->turns.any_shared || durations->has_delays) || !(time->value > 0))
+        return;
+    double in_turns = 0, in_delays = 0;
+    for (const uint32_t *launch = launches; launch < launches + count; launch++) {
+        double lost = fmax(0, wg_duration(durations, *launch) - wg_work_time(durations, *launch));
+        if (wg_turns_of_launch(&samples->turns, *launch)->is_shared)
+            in_turns += lost / 1e9 / time->value;
+        else if (durations->has_delays && wg_subset_has(&durations->delayed, *launch))
+            in_delays += lost / 1e9 / time->value;
+    }
+    time->caveats |= (in_turns > NOTED_DELAY_SHARE ? WG_CAVEAT_INTERRUPTED : 0U) |
+                     (in_delays > NOTED_DELAY_SHARE ? WG_CAVEAT_DELAYED : 0U);
+    for (size_t k = 0; durations->delays_may_be_work && k < samples->counter_count; k++) {
+        wg_value *total = &estimator->totals[k];
+        if (total->basis == WG_ESTIMATED && samples->traits[k].nature == WG_NATURE_WORK) {
+            total->error += in_delays / (1 - in_delays);
+            total->caveats |= time->caveats & WG_CAVEAT_DELAYED;
+        }
+    }
 }
 
 /* The launches may lack it for different reasons. The weightiest among a few is given. */
@@ -163,6 +176,7 @@ wg_row_totals wg_estimator_totals(wg_estimator *estimator, const uint32_t *launc
     wg_row_totals tally = {.totals = estimator->totals, .means = estimator->means};
     tally_time(estimator, launches, count, &tally);
     wg_sums_over(estimator->sums, launches, count, estimator->totals, estimator->means);
+    allow_for_delays(estimator, launches, count, &tally.time);
     for (size_t k = 0; k < recording->counter_count; k++)
         if (estimator->totals[k].basis == WG_MISSING && !estimator->totals[k].reason)
             estimator->totals[k].reason = why_missing(estimator, launches, count, k);

@@ -87,7 +87,8 @@ static wg_point point_of(const wg_recording *recording, wg_nature nature, const 
     bool spans = nature == WG_NATURE_SPAN || nature == WG_NATURE_OVER_SPAN;
     wg_point point = {
         .launch = reading->launch,
-        .counter = reading->counter & INT32_MAX,
+        .counter = reading->counter & INT32_MAX / 2,
+        .disturbed = treatment == WG_REPLAYED,
         .exact = treatment == WG_REPLAYED || (treatment != WG_ROTATED && !spans),
         .value = reading->value,
     };
@@ -120,6 +121,7 @@ static void add_sample(const wg_recording *recording, wg_samples *samples, const
         wg_point point = point_of(recording, nature, reading, timing);
         if (nature == WG_NATURE_SPAN && reading != timing && reading->launch == first->launch)
             point.value /= own_share;
+        point.disturbed |= own_share < 1;
         if (counted && (int)reading->counter == samples->instructions)
             *WG_APPEND(samples->counted, samples->counted_count) = point;
         else if (isfinite(point.value))
@@ -176,8 +178,8 @@ static void sort_into_series(const wg_recording *recording, const wg_populations
     samples->points = sorted;
 }
 
-/* Leaves out a launch's second reading of a counter. And replay changes what the caches hold, so
- * its bytes are left out where the launch's class has others. */
+/* Leaves out a launch's second reading of a counter. And where the caches were disturbed, its
+ * bytes are left out if the launch's class has others. */
 static void drop_lesser_points(const wg_recording *recording, const wg_populations *populations,
                                wg_samples *samples)
 {
@@ -190,7 +192,7 @@ static void drop_lesser_points(const wg_recording *recording, const wg_populatio
         bool cached = samples->traits[s % recording->counter_count].cached;
         for (uint32_t i = first; cached && i < end; i++) {
             const wg_launch *launch = &recording->launches[samples->points[i].launch];
-            if (launch->treatment != WG_REPLAYED)
+            if (!samples->points[i].disturbed)
                 ordinary[launch->class_index] = s + 1;
         }
         samples->series_starts[s] = kept;
@@ -198,7 +200,7 @@ static void drop_lesser_points(const wg_recording *recording, const wg_populatio
             wg_point point = samples->points[i];
             const wg_launch *launch = &recording->launches[point.launch];
             if (point.launch != last &&
-                (launch->treatment != WG_REPLAYED || ordinary[launch->class_index] != s + 1))
+                (!point.disturbed || ordinary[launch->class_index] != s + 1))
                 samples->points[kept++] = point;
             last = point.launch;
         }

@@ -26,8 +26,9 @@ typedef struct {
 
 typedef struct {
     uint32_t launch;
-    uint32_t counter : 31;
-    bool exact : 1; /* it is the launch's whole value, with nothing assumed */
+    uint32_t counter : 30;
+    bool disturbed : 1; /* by a replay or another process's turn, which change what caches hold */
+    bool exact : 1;     /* it is the launch's whole value, with nothing assumed */
     double value;
 } wg_point;
 

@@ -22,6 +22,10 @@ static const struct {
     {WG_CAVEAT_TIME_FILLED,
      "measuring disturbed some launches, so their times are taken from similar ones", ""},
     {WG_CAVEAT_INTERRUPTED, "the time includes another process's turns on the GPU", NULL},
+    {WG_CAVEAT_DELAYED,
+     "a few launches seem to have been held up, as by page faults in managed memory or another "
+     "process on the GPU",
+     NULL},
     {WG_CAVEAT_RESCALED, "elapsed cycles are scaled to the traced time", NULL},
     {WG_CAVEAT_AVERAGED, "from the file's average over several launches", NULL},
     {WG_CAVEAT_UNDECIDABLE,

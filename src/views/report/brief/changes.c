@@ -95,10 +95,11 @@ static void add_parts_of_run(change_list *list, const wg_brief *brief)
     double least = NOTABLE_PART * time->total;
     if (!(least > 0))
         return;
-    /* Launches with no time would pass for idleness. */
-    if (!time->unknown_count && time->paused >= least)
+    /* Launches with no time, and other processes' turns, would pass for idleness. */
+    bool knows_idle = !time->unknown_count && !time->is_shared;
+    if (knows_idle && time->paused >= least)
         add_pauses(list, brief);
-    if (!time->unknown_count)
+    if (knows_idle)
         add_short_gaps(list, brief);
     if (time->seconds[WG_PART_COPIES] >= least)
         add_part(list, time->seconds[WG_PART_COPIES],
@@ -268,8 +269,8 @@ wg_leads wg_say_changes(wg_sink *sink, const wg_brief *brief, size_t most)
 {
     const wg_breakdown *time = &brief->time;
     /* Without the run's whole length, shares are of its kernels' time. */
-    bool of_run = brief->is_about_run && !time->idle_is_hidden && !time->is_shared &&
-                  !time->unknown_count && time->total > 0;
+    bool of_run =
+        brief->is_about_run && !time->idle_is_hidden && !time->unknown_count && time->total > 0;
     double whole = of_run ? time->total : brief->whole;
     change_list list = {0};
     add_kernels(&list, brief);
