@@ -4,7 +4,7 @@
  *     build/metric_scale build/warpgauge
  *
  * Cases are interleaved, and the medians are printed. */
-#include "analysis/estimate/durations.h"
+#include "base/quantile.h"
 #include "support/rig.h"
 
 #include <fcntl.h>

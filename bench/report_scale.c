@@ -5,9 +5,9 @@
  *     build/report_scale build/warpgauge FOLDER
  *
  * Each case runs in a process of its own, interleaved; the medians and peak memory are printed. */
-#include "analysis/estimate/durations.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "store/file.h"
 #include "support/builder.h"
 

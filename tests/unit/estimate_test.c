@@ -1,9 +1,9 @@
 /* The estimator on small recordings whose answers can be worked out by hand. */
 #include "analysis/estimate/coverage.h"
-#include "analysis/estimate/durations.h"
 #include "analysis/estimate/estimate.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "store/launches.h"
 #include "support/builder.h"
 #include "support/test.h"

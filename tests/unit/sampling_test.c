@@ -1,8 +1,8 @@
 /* The scheduler and the estimator together, against launches whose counters are all known. Each
  * program's line of output has its cost and its errors. */
-#include "analysis/estimate/durations.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "support/test.h"
 #include "support/verdict.h"
 

@@ -1,15 +1,13 @@
 #include "analysis/estimate/delays.h"
 
-#include "analysis/estimate/durations.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A class is steady if its quartiles are within this factor. A delay takes LONGER times its
- * median, and a short turn more. Its work has grown if a sample shows this many times the
- * instructions.
- */
+/* A class is steady if its quartiles are within this factor. A delay takes LONGER times its median
+ * and a short turn more. It did more work if it has MORE_WORK times the instructions. */
 static const double STEADY = 1.25, LONGER = 1.5, MORE_WORK = 1.5;
 
 /* Delays are scattered if this share of them has no other within NEAR launches. */

@@ -14,10 +14,8 @@ typedef struct {
     bool is_certain; /* a sample of some delay on its device has shown the usual work */
 } wg_delayed_launch;
 
-/* Returns those on devices where delays are scattered and take a notable share of the time, in
- * the order of launches. The caller frees the array. Launches that `overlapped` others are left
- * out.
- */
+/* In the order of launches, on devices where delays are scattered and take a notable share of the
+ * time. Launches that `overlapped` others are left out. The caller frees the array. */
 wg_delayed_launch *wg_delays_of(const wg_recording *recording, const wg_populations *populations,
                                 const wg_samples *samples, const bool *overlapped, size_t *count);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/estimate/delays.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,43 +22,6 @@ static const double ALIKE = 1.25, UNLIKE = 1.5;
 
 /* A launch that shared the GPU for this share of its time may have been slowed down. */
 static const double OVERLAP_SHARE = 0.25;
-
-/* Hoare's selection: leaves the value of rank `rank` in its place, with none larger before it. */
-static double select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
-{
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        double pivot = values[rank];
-        ptrdiff_t left = low;
-        ptrdiff_t right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (pivot < values[right])
-                right--;
-            if (left <= right) {
-                double swapped = values[left];
-                values[left++] = values[right];
-                values[right--] = swapped;
-            }
-        }
-        low = right < rank ? left : low;
-        high = rank < left ? right : high;
-    }
-    return values[rank];
-}
-
-double wg_quantile(double *values, size_t count, double share)
-{
-    if (count == 0)
-        return NAN;
-    double place = share * (double)(count - 1);
-    size_t rank = (size_t)place;
-    double below = select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
-    double above = rank + 1 < count ? INFINITY : below;
-    for (size_t i = rank + 1; i < count; i++)
-        above = values[i] < above ? values[i] : above;
-    return below + (above - below) * (place - (double)rank);
-}
 
 bool wg_same_shape(const wg_shape *a, const wg_shape *b)
 {

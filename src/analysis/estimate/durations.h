@@ -5,9 +5,6 @@
 
 #include "analysis/estimate/samples.h"
 
-/* Differences this small come from starting and ending a kernel, and say nothing of its work. */
-#define WG_TIME_NOISE_NS 2000.0
-
 typedef enum {
     WG_DURATION_UNKNOWN,
     WG_DURATION_TRACED,
@@ -65,9 +62,6 @@ static inline float wg_work_time(const wg_durations *durations, size_t launch)
 wg_durations wg_durations_of(const wg_recording *recording, const wg_populations *populations,
                              const wg_samples *samples);
 void wg_durations_free(wg_durations *durations);
-
-/* Linear between neighbours; NaN for no values. Reorders them. */
-double wg_quantile(double *values, size_t count, double share);
 
 bool wg_same_shape(const wg_shape *a, const wg_shape *b);
 

@@ -5,6 +5,7 @@
 #include "analysis/estimate/imported.h"
 #include "analysis/estimate/sums.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 
 #include "analysis/estimate/durations.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "metric/catalog/name.h"
 
 #include <math.h>

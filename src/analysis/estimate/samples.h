@@ -6,6 +6,9 @@
 #include "base/subset.h"
 #include "store/turns.h"
 
+/* Differences this small come from starting and ending a kernel, and say nothing of its work. */
+#define WG_TIME_NOISE_NS 2000.0
+
 /* Counters are read over a span that is longer than the launch. */
 typedef enum {
     WG_NATURE_WORK,      /* grows with the work done */

@@ -1,7 +1,7 @@
 #include "analysis/time/timeline.h"
 
-#include "analysis/estimate/durations.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
