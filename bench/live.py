@@ -78,7 +78,7 @@ def compare(groups: list[list[Program]]) -> str:
               for each in group] for group in groups]
     print("us an operator:",
           " against ".join(" ".join(f"{each:.2f}" for each in group) for group in times))
-    first, second = map(statistics.mean, times)
+    first, second = (statistics.fmean(group) for group in times)
     error = sum(statistics.variance(group) / len(group) for group in times) ** 0.5
     return f"{first / second:.4f}x, with a standard error of {error / second:.4f}"
 
