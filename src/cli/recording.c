@@ -112,6 +112,24 @@ static char *name_log_file(const wg_recording_arguments *given, const char *outp
     return NULL;
 }
 
+error_t wg_recording_parse(int key, char *text, struct argp_state *state)
+{
+    wg_recording_arguments *given = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        wg_parse_command(key, text, state);
+        state->child_inputs[0] = &given->job;
+        return 0;
+    case WG_RECORDING_BY:
+        return wg_parse_option(key, text, state);
+    case WG_RECORDING_LOG_FILE:
+        given->log_file = text;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
 bool wg_recording_prepare(wg_recording_arguments *given, wg_error *err)
 {
     wg_options *options = given->common.options;

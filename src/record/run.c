@@ -110,6 +110,18 @@ static void suggest_recovery(const char *folder, const wg_error *err)
     free(word);
 }
 
+/* Saves the logs of a program that `ran`, and otherwise removes them. Frees `folder`, which may be
+ * NULL if it did not. */
+static void conclude(char *folder, bool ran, bool passed_over, const wg_destination *to,
+                     wg_outcome *outcome, wg_error *err)
+{
+    if (ran && !save((saving){.folder = folder, .to = to, .err = err}, passed_over, outcome))
+        suggest_recovery(folder, err);
+    else if (folder && !ran)
+        wg_log_folder_remove(folder);
+    free(folder);
+}
+
 bool wg_record_run(wg_job *job, wg_destination *to, wg_outcome *outcome, wg_error *err)
 {
     char *program = wg_program_find(job->command[0], err);
@@ -117,12 +129,7 @@ bool wg_record_run(wg_job *job, wg_destination *to, wg_outcome *outcome, wg_erro
     char *folder = collector ? prepare_output(to, err) : NULL;
     bool ran = folder && wg_plan_file_write(folder, job, err) &&
                run_program(job, collector, folder, &outcome->program_status, err);
-    if (ran &&
-        !save((saving){.folder = folder, .to = to, .err = err}, is_passed_over(job), outcome))
-        suggest_recovery(folder, err);
-    else if (folder && !ran)
-        wg_log_folder_remove(folder);
-    free(folder);
+    conclude(folder, ran, is_passed_over(job), to, outcome, err);
     free(collector);
     free(program);
     return ran;
@@ -142,11 +149,7 @@ bool wg_record_capture(wg_job *job, pid_t process, double seconds, wg_destinatio
     char *folder = prepare_output(to, err);
     bool ran = folder && wg_plan_file_write(folder, job, err) &&
                wg_standby_capture(process, folder, seconds, &job->warner, err);
-    if (ran && !save((saving){.folder = folder, .to = to, .err = err}, false, outcome))
-        suggest_recovery(folder, err);
-    else if (folder && !ran)
-        wg_log_folder_remove(folder);
-    free(folder);
+    conclude(folder, ran, false, to, outcome, err);
     return ran;
 }
 

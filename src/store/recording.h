@@ -339,6 +339,16 @@ static inline const wg_launch_config *wg_config_of(const wg_recording *recording
     return &recording->configs[launch->config];
 }
 
+/* One past the last reading of the sample whose first reading this is. */
+static inline size_t wg_sample_end(const wg_recording *recording, size_t first)
+{
+    size_t end = first;
+    while (end < recording->reading_count &&
+           recording->readings[end].sample == recording->readings[first].sample)
+        end++;
+    return end;
+}
+
 static inline const wg_shape *wg_launch_shape(const wg_recording *recording, size_t launch)
 {
     return &wg_config_of(recording, &recording->launches[launch])->shape;

@@ -104,8 +104,7 @@ wg_turns wg_turns_of(const wg_recording *recording)
     sample_sums *sums = wg_alloc(recording->device_count, sizeof *sums);
     const wg_reading *readings = recording->readings;
     for (size_t first = 0, end = 0; first < recording->reading_count; first = end) {
-        while (end < recording->reading_count && readings[end].sample == readings[first].sample)
-            end++;
+        end = wg_sample_end(recording, first);
         add_sample(&turns, readings + first, readings + end,
                    &sums[wg_turns_of_launch(&turns, readings[first].launch) - turns.devices]);
     }

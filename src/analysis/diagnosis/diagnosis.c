@@ -337,8 +337,6 @@ void wg_diagnoses_free(wg_diagnosis *diagnoses, size_t count)
 bool wg_idleness_matters(const wg_breakdown *breakdown)
 {
     const double notable = 0.25;
-    /* Launches with no time, and other processes' turns, would pass for idleness. */
-    return !breakdown->unknown_count && !breakdown->is_shared &&
-           breakdown->seconds[WG_PART_IDLE] - breakdown->tracing >
-               notable * (breakdown->total - breakdown->tracing);
+    return wg_idle_is_own(breakdown) && breakdown->seconds[WG_PART_IDLE] - breakdown->tracing >
+                                            notable * (breakdown->total - breakdown->tracing);
 }

@@ -317,12 +317,11 @@ static void find_work_times(builder *build, const wg_class_launches *class, cons
     for (size_t i = 0; i < class->count; i++)
         if (launches[class->launches[i]].treatment == WG_TIMED && !overlapped[class->launches[i]])
             build->known[alone++] = class->launches[i];
+    bool is_shared = wg_turns_of_launch(build->turns, class->launches[0])->is_shared;
     double per_thread = NAN; /* of the launches that ran alone around here */
     for (size_t i = 0, before = 0; i < class->count; i++) {
         uint32_t launch = class->launches[i];
-        double work = wg_turns_of_launch(build->turns, launch)->is_shared
-                          ? without_turns(build, class, i)
-                          : unless_lone(build, class, i);
+        double work = is_shared ? without_turns(build, class, i) : unless_lone(build, class, i);
         if (before < alone && build->known[before] == launch) {
             before++;
             per_thread = NAN;
@@ -365,7 +364,6 @@ static void add_delays(builder *build, const wg_samples *samples, const bool *ov
         wg_subset_add(&build->durations.misleading, all[i].launch);
         build->durations.work_times[all[i].launch] = all[i].usual;
     }
-    build->durations.has_delays = count;
     free(all);
 }
 

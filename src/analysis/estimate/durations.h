@@ -30,8 +30,8 @@ typedef struct {
     wg_untraced_time *untraced_times;
     wg_subset misleading; /* launches whose time does not show their work */
     float *work_times;    /* of those */
-    bool has_delays, delays_may_be_work;
-    wg_subset delayed;       /* if so, those of them that delays.h has found */
+    wg_subset delayed;    /* those that delays.h has found; it has no words if there are none */
+    bool delays_may_be_work;
     wg_class_times *classes; /* for each class */
 } wg_durations;
 

@@ -130,14 +130,15 @@ static void allow_for_delays(wg_estimator *estimator, const uint32_t *launches, 
 {
     const wg_samples *samples = &estimator->model.samples;
     const wg_durations *durations = &estimator->model.durations;
-    if (!(samples->turns.any_shared || durations->has_delays) || !(time->value > 0))
+    bool has_delays = durations->delayed.words;
+    if (!(samples->turns.any_shared || has_delays) || !(time->value > 0))
         return;
     double in_turns = 0, in_delays = 0;
     for (const uint32_t *launch = launches; launch < launches + count; launch++) {
         double lost = fmax(0, wg_duration(durations, *launch) - wg_work_time(durations, *launch));
         if (wg_turns_of_launch(&samples->turns, *launch)->is_shared)
             in_turns += lost / 1e9 / time->value;
-        else if (durations->has_delays && wg_subset_has(&durations->delayed, *launch))
+        else if (has_delays && wg_subset_has(&durations->delayed, *launch))
             in_delays += lost / 1e9 / time->value;
     }
     time->caveats |= (in_turns > NOTED_DELAY_SHARE ? WG_CAVEAT_INTERRUPTED : 0U) |

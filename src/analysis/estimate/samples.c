@@ -239,8 +239,7 @@ wg_samples wg_samples_of(const wg_recording *recording, const wg_populations *po
     int clock = wg_recording_counter(recording, "gpu__time_duration.sum");
     const wg_reading *readings = recording->readings;
     for (size_t first = 0, end = 0; first < recording->reading_count; first = end) {
-        while (end < recording->reading_count && readings[end].sample == readings[first].sample)
-            end++;
+        end = wg_sample_end(recording, first);
         add_sample(recording, &samples, readings + first, readings + end, clock);
     }
     sort_into_series(recording, populations, &samples);

@@ -37,6 +37,12 @@ typedef struct {
     bool has_trace; /* false for an import, of which only launch_seconds means anything */
 } wg_breakdown;
 
+/* False if launches with no time, or other processes' turns, would pass for idleness. */
+static inline bool wg_idle_is_own(const wg_breakdown *breakdown)
+{
+    return !breakdown->unknown_count && !breakdown->is_shared;
+}
+
 /* The stretches of a device's time that a question is about. With none, it is about all of it, from
  * the first activity to the last. */
 typedef struct {

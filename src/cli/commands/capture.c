@@ -7,13 +7,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { FOR = WG_OWN_KEY, BY, LOG_FILE };
+enum { FOR = WG_RECORDING_OWN_KEY };
 static const double DEFAULT_SECONDS = 5, MOST_SECONDS = 24 * 3600;
 
 static const struct argp_option own_options[] = {
     {"for", FOR, "TIME", 0, "How long to record, such as 500ms or 2min (default 5s)", 0},
-    {"by", BY, "WHAT", 0, "Print the report, with these rows, as `report --by` does", 0},
-    {"log-file", LOG_FILE, "FILE", 0, "Write the summary or report here", 0},
+    WG_RECORDING_OPTIONS,
     {0},
 };
 
@@ -47,17 +46,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        wg_parse_command(key, text, state);
-        state->child_inputs[0] = &given->recording.job;
-        break;
     case FOR:
         given->seconds = parse_time(state, text);
-        break;
-    case BY:
-        return wg_parse_option(key, text, state);
-    case LOG_FILE:
-        given->recording.log_file = text;
         break;
     case ARGP_KEY_ARG:
         if (given->process)
@@ -68,7 +58,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         argp_error(state, "name a process, by the number that `record --standby` printed");
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return wg_recording_parse(key, text, state);
     }
     return 0;
 }

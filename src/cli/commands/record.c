@@ -7,12 +7,11 @@
 
 #include <string.h>
 
-enum { DRY_RUN = WG_OWN_KEY, LOG_FILE, RECOVER, BY, STANDBY };
+enum { DRY_RUN = WG_RECORDING_OWN_KEY, RECOVER, STANDBY };
 
 static const struct argp_option own_options[] = {
     {"dry-run", DRY_RUN, NULL, 0, "Print the counters and passes, and run nothing", 0},
-    {"by", BY, "WHAT", 0, "Print the report, with these rows, as `report --by` does", 0},
-    {"log-file", LOG_FILE, "FILE", 0, "Write the summary or report here", 0},
+    WG_RECORDING_OPTIONS,
     {"recover", RECOVER, "FOLDER", 0, "Make the recording from the logs of a run cut short", 0},
     {"standby", STANDBY, NULL, 0, "Record nothing until `warpgauge capture` asks", 0},
     {0},
@@ -46,20 +45,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        wg_parse_command(key, text, state);
-        state->child_inputs[0] = &given->recording.job;
-        break;
     case DRY_RUN:
         given->dry_run = true;
         break;
     case STANDBY:
         given->standby = true;
-        break;
-    case BY:
-        return wg_parse_option(key, text, state);
-    case LOG_FILE:
-        given->recording.log_file = text;
         break;
     case RECOVER:
         given->recover = text;
@@ -72,7 +62,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         check_arguments(given, state);
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return wg_recording_parse(key, text, state);
     }
     return 0;
 }

@@ -95,11 +95,9 @@ static void add_parts_of_run(change_list *list, const wg_brief *brief)
     double least = NOTABLE_PART * time->total;
     if (!(least > 0))
         return;
-    /* Launches with no time, and other processes' turns, would pass for idleness. */
-    bool knows_idle = !time->unknown_count && !time->is_shared;
-    if (knows_idle && time->paused >= least)
+    if (wg_idle_is_own(time) && time->paused >= least)
         add_pauses(list, brief);
-    if (knows_idle)
+    if (wg_idle_is_own(time))
         add_short_gaps(list, brief);
     if (time->seconds[WG_PART_COPIES] >= least)
         add_part(list, time->seconds[WG_PART_COPIES],

@@ -104,7 +104,7 @@ static char *bound_sentence(const wg_brief *brief)
     const wg_breakdown *time = &brief->time;
     const char *whole = brief->steps ? "a step" : "the run";
     const double *seconds = time->seconds;
-    if (time->unknown_count || time->idle_is_hidden || time->is_shared || !(time->total > 0))
+    if (!wg_idle_is_own(time) || time->idle_is_hidden || !(time->total > 0))
         return NULL;
     wg_part largest = WG_PART_KERNELS;
     for (wg_part part = WG_PART_COLLECTIVES; part <= WG_PART_COPIES; part++)
